@@ -1,0 +1,1 @@
+"""Threads, hand-offs, the output clock and health."""

@@ -1,0 +1,27 @@
+"""Takes one frame through segmenter and stage. The window, run, render and bench all call this."""
+
+from app.picture import Picture
+from app.settings import Settings
+from app.stage.stage import Stage
+from gpu_kernels.backend import Backend
+from segmentation.frame import Frame
+from segmentation.matte import Matte
+from segmentation.segmenter import Segmenter
+from segmentation.stopwatch import Stopwatch
+
+
+class Processor:
+    def __init__(self, backend: Backend, size: tuple[int, int], live: bool) -> None:
+        self.backend, self.stopwatch = backend, Stopwatch()
+        self.segmenter = Segmenter(backend, self.stopwatch)
+        self.stage = Stage(backend, size, live)
+
+    def process(self, frame: Frame, settings: Settings) -> tuple[Picture, Matte]:
+        self.stopwatch.start()
+        matte = self.segmenter.segment(frame, settings.tuning)
+        picture = self.stage.compose(frame, matte, settings)
+        self.stopwatch.lap("compose")
+        return picture, matte
+
+    def close(self) -> None:
+        self.stage.close()

@@ -1,0 +1,1 @@
+"""Cameras, recordings and the demo. Each delivers Frames."""

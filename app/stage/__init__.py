@@ -1,0 +1,1 @@
+"""Backdrops, layout and the pointer: Matte -> Picture."""

@@ -1,0 +1,1 @@
+"""Frame -> Matte. No files, threads, devices or Qt."""

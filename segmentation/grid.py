@@ -1,0 +1,38 @@
+"""The coarse grid, on which the speaker is found. Its size is the same for any resolution."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import sqrt
+
+import numpy as np
+
+from gpu_kernels.backend import Array
+
+# 192x108 at 16:9: a finger at arm's length is still a cell wide.
+CELLS = 20_736
+
+
+def grid_shape(frame_shape: tuple[int, ...]) -> tuple[int, int]:
+    """A cell is never smaller than a quad."""
+    rows, columns = frame_shape[:2]
+    cell_px = max(sqrt(rows * columns / CELLS), 2.0)
+    return max(round(rows / cell_px), 1), max(round(columns / cell_px), 1)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One frame on the grid, in float32 on the host."""
+
+    color: Array  # 3 x rows x columns: Y, U and V, each 0 for black
+    nearness: Array  # 1 / metres, in which stereo noise is even; 0 where not measured
+    focal: float  # in cells: a thing w metres wide covers w * focal * nearness of them
+    time_s: float
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.color.shape[1], self.color.shape[2]
+
+    @cached_property
+    def depth_m(self) -> Array:
+        """0 where not measured."""
+        return np.reciprocal(self.nearness, np.zeros_like(self.nearness), where=self.nearness > 0)

@@ -1,0 +1,33 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import app  # noqa: F401  Fixes the kernel cache's place before the user's folders are redirected.
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path_factory, monkeypatch):
+    """No test sees the user's settings or weights, and none reaches for the network."""
+    home = tmp_path_factory.mktemp("home")
+    for kind in ("CONFIG_HOME", "DATA_HOME", "STATE_HOME", "CACHE_HOME", "RUNTIME_DIR"):
+        (home / kind).mkdir(mode=0o700)
+        monkeypatch.setenv(f"XDG_{kind}", str(home / kind))
+    (home / "models").mkdir()
+    monkeypatch.setenv("DOWNSTAGE_MODELS", str(home / "models"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs the reference data in ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def models(shared):
+    return shared / "data" / "models"

@@ -1,9 +1,11 @@
 """What every source offers."""
 
 from collections.abc import Iterator
-from typing import Protocol
+from dataclasses import dataclass
+from typing import Literal, Protocol
 
-from app.settings import Settings
+from app.errors import UserError
+from app.settings import LARGEST_SIDE_PX, SMALLEST_SIDE_PX, Settings
 from segmentation.frame import Frame
 
 
@@ -14,13 +16,34 @@ class Source(Protocol):
     key: str  # the same whenever this camera is plugged in; its room scan is saved under it
     size: tuple[int, int]
     fps: float
-    count: int | None  # of frames; None if it has no end or does not say
-    live: bool  # a camera keeps its own time; the others deliver as fast as they are read
+    count: int | None = None  # of frames; None if it has no end or does not say
+    live: bool = False  # a camera keeps its own time; the others deliver as fast as they are read
+    notice: str = ""  # why it works less well than it could
 
     def frames(self) -> Iterator[Frame]:
         """Every frame, from the first. A camera that stops raises within about a second."""
 
     def adjust(self, settings: Settings) -> None:
         """Apply exposure, white balance and mains frequency, if the source has them."""
+        return
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        return
+
+
+@dataclass(frozen=True)
+class Camera:
+    """One that is plugged in."""
+
+    spec: str  # for open_source
+    name: str
+    kind: Literal["realsense", "webcam"]
+
+
+def checked_size(size: tuple[int, int], name: object) -> tuple[int, int]:
+    if min(size) < SMALLEST_SIDE_PX or max(size) > LARGEST_SIDE_PX:
+        raise UserError(
+            f"{name} is {size[0]}x{size[1]}. Resize it so that each side has "
+            f"{SMALLEST_SIDE_PX} to {LARGEST_SIDE_PX} pixels."
+        )
+    return size

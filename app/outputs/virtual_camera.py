@@ -1,0 +1,84 @@
+"""The camera that a call picks."""
+
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+
+import cv2
+import numpy as np
+import pyvirtualcam
+from pyvirtualcam import PixelFormat
+
+from app import cures
+from app.errors import UserError
+from app.outputs import loopback
+from app.picture import Picture
+from gpu_kernels.backend import Array
+
+
+def _planes(picture: Picture) -> tuple[Array, Array, Array]:
+    columns, rows = picture.size
+    u, v = picture.i420[rows:].reshape(2, rows // 2, columns // 2)
+    return picture.i420[:rows], u, v
+
+
+def _nv12(picture: Picture) -> Array:
+    y, u, v = _planes(picture)
+    return np.concatenate([y, cv2.merge([u, v])], axis=None)
+
+
+def _uyvy(picture: Picture) -> Array:
+    y, u, v = _planes(picture)
+    return cv2.merge([cv2.merge([u, v]).reshape(len(u), -1).repeat(2, 0), y])
+
+
+# Given another format, pyvirtualcam would convert it while holding the GIL.
+NATIVE_FORMATS: dict[PixelFormat, Callable[[Picture], Array]] = {
+    PixelFormat.I420: lambda picture: picture.i420,  # v4l2loopback
+    PixelFormat.NV12: _nv12,  # OBS on Windows
+    PixelFormat.UYVY: _uyvy,  # OBS on macOS
+    PixelFormat.RGBA: lambda picture: cv2.cvtColor(picture.i420, cv2.COLOR_YUV2RGBA_I420),  # Unity
+}
+
+
+class VirtualCamera:
+    def __init__(self, size: tuple[int, int], fps: float, device: str | None = None) -> None:
+        self.size = size[0] + size[0] % 2, size[1] + size[1] % 2
+        with ExitStack() as opened:
+            self._claim = loopback.claim(device)
+            if self._claim:
+                opened.callback(self._claim.close)
+                device = self._claim.path
+            self._camera = self._open(fps, device, PixelFormat.I420)
+            native = self._camera.native_fmt
+            if native != PixelFormat.I420 and native in NATIVE_FORMATS:
+                self._camera.close()
+                self._camera = self._open(fps, device, native)
+            opened.callback(self._camera.close)
+            if self._claim:
+                self._claim.start(self.size)
+            self._opened = opened.pop_all()
+        self.name: str = self._claim.name if self._claim else self._camera.device  # in the call
+
+    def send(self, picture: Picture) -> None:
+        self._camera.send(NATIVE_FORMATS[self._camera.fmt](picture))
+
+    def is_read(self) -> bool:
+        """Whether a call is reading; True where that can't be told. Ask a few times a second."""
+        return self._claim.is_read() if self._claim else True
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def _open(self, fps: float, device: str | None, form: PixelFormat) -> pyvirtualcam.Camera:
+        try:
+            return pyvirtualcam.Camera(*self.size, fps, fmt=form, device=device)
+        except RuntimeError as error:
+            reason, cure = "; ".join(str(error).splitlines()), cures.set_up_virtual_camera()
+            if self._claim:
+                raise UserError(f"The virtual camera did not start: {reason}.") from None
+            if sys.platform == "linux":
+                raise UserError(f"There is no virtual camera driver. {cure}") from None
+            raise UserError(
+                f"The virtual camera is in use by another program, or missing ({reason}). {cure}"
+            ) from None

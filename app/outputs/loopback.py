@@ -82,7 +82,7 @@ class Claim:
                 "Turn the call's video off for a moment, or choose that size."
             )
 
-    def is_read(self) -> bool:
+    def watched(self) -> bool:
         """The driver counts its open files, whoever holds them, on every version."""
         try:
             held = int((MODULE / "refcnt").read_text()) > OWN_DESCRIPTORS

@@ -39,6 +39,7 @@ NATIVE_FORMATS: dict[PixelFormat, Callable[[Picture], Array]] = {
     PixelFormat.UYVY: _uyvy,  # OBS on macOS
     PixelFormat.RGBA: lambda picture: cv2.cvtColor(picture.i420, cv2.COLOR_YUV2RGBA_I420),  # Unity
 }
+USUAL_FORMATS = {"win32": PixelFormat.NV12, "darwin": PixelFormat.UYVY}
 
 
 class VirtualCamera:
@@ -49,9 +50,11 @@ class VirtualCamera:
             if self._claim:
                 opened.callback(self._claim.close)
                 device = self._claim.path
-            self._camera = self._open(fps, device, PixelFormat.I420)
+            self._camera = self._open(
+                fps, device, USUAL_FORMATS.get(sys.platform, PixelFormat.I420)
+            )
             native = self._camera.native_fmt
-            if native != PixelFormat.I420 and native in NATIVE_FORMATS:
+            if native != self._camera.fmt and native in NATIVE_FORMATS:
                 self._camera.close()
                 self._camera = self._open(fps, device, native)
             opened.callback(self._camera.close)
@@ -63,9 +66,10 @@ class VirtualCamera:
     def send(self, picture: Picture) -> None:
         self._camera.send(NATIVE_FORMATS[self._camera.fmt](picture))
 
-    def is_read(self) -> bool:
+    @property
+    def watched(self) -> bool:
         """Whether a call is reading; True where that can't be told. Ask a few times a second."""
-        return self._claim.is_read() if self._claim else True
+        return self._claim.watched() if self._claim else True
 
     def close(self) -> None:
         self._opened.close()

@@ -97,7 +97,7 @@ class Part:
         move[:, 2] -= start
         size, area = (end - start).tolist(), np.s_[start[1] : end[1], start[0] : end[0]]
         rgba = cv2.warpAffine(self._rgba, move, size)
-        clear = cv2.cvtColor(~cv2.extractChannel(rgba, 3), cv2.COLOR_GRAY2RGB)
+        clear = cv2.cvtColor(cv2.bitwise_not(cv2.extractChannel(rgba, 3)), cv2.COLOR_GRAY2RGB)
         behind = cv2.multiply(color[area], clear, scale=1 / 255)
         cv2.add(behind, cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), color[area])
         own = cv2.warpAffine(self._depth, move, size, flags=cv2.INTER_NEAREST)

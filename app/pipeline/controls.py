@@ -1,0 +1,37 @@
+"""What the threads of a session share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from app.picture import Picture
+from app.settings import Settings
+from gpu_kernels.backend import Array
+
+if TYPE_CHECKING:
+    from segmentation.segmenter import View
+
+# Called on the output thread with the result, or with a diagnostic view in RGB.
+Preview = Callable[[Picture | Array], None]
+
+
+@dataclass
+class Controls:
+    """Each field is replaced whole, so no thread needs a lock to read it."""
+
+    settings: Settings
+    clock: Callable[[], float]
+    on_air_wanted: bool = False
+    on_air_size: tuple[int, int] | None = None  # the open virtual camera's
+    watched: bool = True  # by a call
+    preview: Preview | None = None  # None while no window is visible
+    view: "View | None" = None
+
+    @property
+    def idle(self) -> bool:
+        """Nobody would see a picture."""
+        return self.preview is None and not (self.on_air_wanted and self.watched)
+
+    def output_size(self, source_size: tuple[int, int]) -> tuple[int, int]:
+        width, height = self.on_air_size or self.settings.size or source_size
+        return width + width % 2, height + height % 2

@@ -1,0 +1,156 @@
+"""The segmentation thread: takes the newest frame through the processor."""
+
+import logging
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from app.picture import Picture
+from app.pipeline.broadcast import Broadcast, Shot
+from app.pipeline.capture import Captured, Feed
+from app.pipeline.controls import Controls
+from app.pipeline.room import Room
+from app.pipeline.weights_loader import WeightsLoader
+from app.pipeline.worker import UNTIL_WOKEN_S, Worker
+from app.settings import Settings
+from gpu_kernels.backend import BackendError, open_backend
+from segmentation.matte import Cue
+
+if TYPE_CHECKING:
+    from app.pipeline.processor import Processor
+    from app.pipeline.rehearsal import Rehearsal
+
+RETRY_S = 0.25
+FEED_POLL_S = 0.05
+
+
+class Production(Worker):
+    def __init__(
+        self,
+        controls: Controls,
+        feed: Callable[[], Feed | None],
+        broadcast: Broadcast,
+        turn_page: Callable[[int], None],
+    ) -> None:
+        super().__init__("segmentation")
+        self.processor: Processor | None = None
+        self.rehearsal: Rehearsal | None = None
+        self.weights: WeightsLoader | None = None
+        self.room = Room()
+        self.click: tuple[float, float] | None = None  # in the camera's picture, until it is used
+        self.cues: frozenset[Cue] = frozenset()
+        self.lacking = self.backend_problem = ""
+        self.busy_since_s: float | None = None
+        self._controls, self._feed = controls, feed
+        self._broadcast, self._turn_page = broadcast, turn_page
+        self._inbox: deque[Captured] = deque(maxlen=1)
+        self._learned_from: Feed | None = None
+        self._backend_asked = controls.settings.backend
+        self._gpu_failed = False
+        self._retry_s = 0.0
+
+    def offer(self, captured: Captured) -> None:
+        self._inbox.append(captured)
+        self.wake()
+
+    def backdrop(self) -> Picture | None:
+        processor = self.processor
+        return processor.stage.backdrop(self._controls.settings) if processor else None
+
+    def step(self) -> float:
+        controls = self._controls
+        if not self._broadcast.free:
+            return UNTIL_WOKEN_S
+        if (wait_s := self._retry_s - controls.clock()) > 0:
+            return wait_s
+        self.busy_since_s = controls.clock()
+        try:
+            return self._produce()
+        except Exception as error:
+            self._recover(error)
+            return 0.0
+        finally:
+            self.busy_since_s = None
+
+    def close(self) -> None:
+        self._discard_processor()
+        for part in (self.weights, self.rehearsal):
+            if part:
+                part.close()
+
+    def _produce(self) -> float:
+        self._load_weights(self._controls.settings)
+        if (feed := self._feed()) is None:
+            return UNTIL_WOKEN_S if self._controls.idle else FEED_POLL_S
+        processor = self._processor_for(self._controls.output_size(feed.size))
+        if not self._inbox:
+            return UNTIL_WOKEN_S
+        networks = self.weights.networks if self.weights else None
+        if self.rehearsal and self.rehearsal.advance(networks):
+            return 0.0
+        captured, settings = self._inbox.pop(), self._controls.settings
+        if captured.feed is not self._learned_from:
+            processor.forget()
+            self._learned_from = captured.feed
+        segmenter, view = processor.segmenter, self._controls.view
+        segmenter.networks = networks
+        self.room.prepare(segmenter, captured.feed.key, captured.frame, settings)
+        if click := self.click:
+            self.click = None
+            segmenter.choose(*click)
+        picture, matte = processor.process(captured.frame, settings)
+        explained = segmenter.view(view) if view and self._controls.preview else None
+        public = not captured.feed.stand_in
+        self._broadcast.offer(Shot(picture, captured.arrived_s, public, explained))
+        self.cues, self.lacking, self.problem = matte.cues, matte.lacking, ""
+        if matte.scan_dropped:
+            self.room.dropped()
+        if processor.stage.page_turn:
+            self._turn_page(processor.stage.page_turn)
+        return 0.0
+
+    def _load_weights(self, settings: Settings) -> None:
+        if self.weights and (not settings.model or self.weights.folder != settings.models):
+            self.weights.close()
+            self.weights = None
+        if settings.model and not self.weights:
+            self.weights = WeightsLoader(settings.models)
+
+    def _processor_for(self, size: tuple[int, int]) -> "Processor":
+        # Numba takes a second to import, which no window should wait for.
+        from app.pipeline.processor import Processor
+        from app.pipeline.rehearsal import Rehearsal
+
+        asked, old = self._controls.settings.backend, self.processor
+        if asked != self._backend_asked:
+            self._backend_asked, self._gpu_failed, self.backend_problem = asked, False, ""
+        elif old and old.stage.size == size:
+            return old
+        self._discard_processor()
+        try:
+            backend = open_backend("cpu" if self._gpu_failed else asked)
+        except BackendError as error:
+            self.backend_problem, backend = str(error), open_backend("cpu")
+        self.rehearsal = self.rehearsal or Rehearsal(backend.name)
+        self.processor, self._learned_from = Processor(backend, size, live=True), None
+        return self.processor
+
+    def _recover(self, error: Exception) -> None:
+        """Trust nothing that the failed step may have left half-written."""
+        self._broadcast.offer(Shot(None))
+        self._learned_from, self.cues = None, frozenset()
+        if self.processor and self.processor.backend.name != "cpu":
+            logging.getLogger(__name__).warning("The GPU failed", exc_info=error)
+            self._gpu_failed = True
+            self.backend_problem = "The GPU failed, so the CPU has taken over."
+            self._discard_processor()
+        else:
+            self.report(error)
+            self._retry_s = self._controls.clock() + RETRY_S
+
+    def _discard_processor(self) -> None:
+        processor, self.processor = self.processor, None
+        if processor:
+            with suppress(Exception):  # a failed GPU fails again here
+                processor.close()

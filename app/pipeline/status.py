@@ -1,0 +1,27 @@
+"""How a session is doing."""
+
+from dataclasses import dataclass
+
+from segmentation.matte import Cue
+
+
+@dataclass(frozen=True)
+class Status:
+    source_name: str
+    stand_in: bool  # the demo is playing unasked, and stays off air
+    camera_name: str  # what to pick in the call; empty while off air
+    idle: bool  # nobody is looking, so the real camera is released
+    fps: float
+    latency_ms: float  # from the source's frame to the end of `send`
+    backend: str
+    cues: frozenset[Cue]
+    compiled: int | None  # kernels so far, while they are being compiled
+    scanning: bool
+    scanned: bool
+    source_problem: str  # the session keeps trying
+    camera_problem: str  # why it is off air
+    problems: tuple[str, ...]  # all that is wrong, the gravest first
+
+    @property
+    def on_air(self) -> bool:
+        return bool(self.camera_name)

@@ -1,0 +1,80 @@
+"""Where stored files live, and how they are written and rescued."""
+
+import itertools
+import logging
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO
+
+import platformdirs
+
+from app.errors import UserError
+
+NAME = "downstage"
+
+
+class NewerFormatError(Exception):
+    """A later release wrote the file."""
+
+
+def config_folder() -> Path:
+    return platformdirs.user_config_path(NAME, False)
+
+
+def data_folder() -> Path:
+    return platformdirs.user_data_path(NAME, False)
+
+
+def state_folder() -> Path:
+    return platformdirs.user_state_path(NAME, False)
+
+
+def make_private(folder: Path) -> Path:
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    folder.chmod(0o700)
+    return folder
+
+
+def check_format(found: object, known: int) -> None:
+    if not isinstance(found, int) or found < 1:
+        raise ValueError("it has no format version")
+    if found > known:
+        raise NewerFormatError
+
+
+def write_atomically(path: Path, write: Callable[[IO[bytes]], object]) -> None:
+    """A crash leaves the old file or the new one. Only its owner can read it."""
+    path = path.resolve()  # a link to a file kept elsewhere stays a link
+    try:
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        descriptor, draft = tempfile.mkstemp(".part", path.name, path.parent)
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                write(file)
+                file.flush()
+                os.fsync(file.fileno())
+            Path(draft).replace(path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+    except OSError as error:
+        raise UserError(
+            f"Cannot save {path}: {error.strerror}. Check the folder's rights and the free space."
+        ) from error
+
+
+def set_aside(path: Path, error: Exception) -> str:
+    """Move an unusable file out of the way of the next save, and say so."""
+    newer = isinstance(error, NewerFormatError)
+    trouble = "comes from a newer Downstage" if newer else "is damaged"
+    places = (path.with_suffix(f".kept-{number}{path.suffix}") for number in itertools.count(1))
+    place = next(place for place in places if not place.exists())
+    logging.getLogger(__name__).warning("%s %s: %r", path, trouble, error)
+    try:
+        path.rename(place)
+    except OSError as failure:
+        raise UserError(
+            f"{path} {trouble} and cannot be moved ({failure.strerror}). Move it away yourself."
+        ) from failure
+    return f"{path.name} {trouble}. It has been kept as {place}."

@@ -1,0 +1,45 @@
+"""Named looks."""
+
+from typing import Any
+
+from app.errors import UserError
+from app.settings import Settings
+from app.storage.document import Document
+
+# A preset leaves the camera, the cut-out and the deck alone, so it is safe in mid-talk.
+LOOK = {
+    "background",
+    "layout",
+    "speaker_x",
+    "speaker_y",
+    "speaker_scale",
+    "opacity",
+    "mirror",
+    "auto_frame",
+    "match_light",
+    "pointer",
+    "gestures",
+}
+
+
+class Presets:
+    def __init__(self) -> None:
+        self.document = Document("presets", dict[str, Settings], {})
+
+    def names(self) -> list[str]:
+        return list(self.document.load())
+
+    def look(self, name: str) -> dict[str, Any]:
+        """The changes that put a preset on."""
+        presets = self.document.load()
+        if name not in presets:
+            cure = f"Choose from: {', '.join(presets)}" if presets else "Save one in the window"
+            raise UserError(self.document.problem or f"There is no preset called {name}. {cure}.")
+        return presets[name].model_dump(include=LOOK)
+
+    def save(self, name: str, settings: Settings) -> None:
+        preset = Settings(**settings.model_dump(include=LOOK))
+        self.document.update(lambda presets: presets | {name: preset})
+
+    def delete(self, name: str) -> None:
+        self.document.update(lambda presets: {n: p for n, p in presets.items() if n != name})

@@ -1,0 +1,36 @@
+"""The window's remembered settings."""
+
+from typing import Any
+
+from app.settings import Settings
+from app.storage.document import Document
+
+# Nobody expects to be invisible because of yesterday's call.
+FORGOTTEN = {"hidden"}
+
+
+class SettingsStore:
+    """`overrides` hold for this run: one is saved only once the user has changed it."""
+
+    def __init__(self, overrides: dict[str, Any]) -> None:
+        self.document = Document("settings", Settings, Settings())
+        first_page = {"page": 1} if "slides" in overrides else {}
+        self.settings = self.document.load().changed(**first_page | overrides)
+        self._overridden = set(overrides)
+
+    def save(self, settings: Settings) -> None:
+        """Store what has changed since the last save."""
+        changes = {name: value for name, value in settings if value != getattr(self.settings, name)}
+        self._overridden -= changes.keys()
+        # A page number belongs to its deck.
+        left_out = FORGOTTEN | ({"page"} if "slides" in self._overridden else set())
+        if "slides" in changes:
+            changes["page"] = settings.page
+        if kept := {name: value for name, value in changes.items() if name not in left_out}:
+            self.document.update(lambda stored: Settings(**_chosen(stored) | kept))
+        self.settings = settings
+
+
+def _chosen(settings: Settings) -> dict[str, Any]:
+    """Defaults stay out of the file, so that a later release can improve them."""
+    return settings.model_dump(exclude_unset=True)

@@ -16,7 +16,7 @@ from app.pipeline.worker import UNTIL_WOKEN_S, Worker
 from gpu_kernels.backend import Array
 
 HOLD_S, FADE_S = 0.3, 0.2
-IDLE_TICK_S = 0.25  # how soon a call that starts to read is noticed
+IDLE_TICK_S = 0.2  # how soon a call that starts to read is noticed
 FEED_POLL_S = 0.05
 PLAIN_LUMA = 48
 
@@ -98,7 +98,7 @@ class Broadcast(Worker):
             controls.on_air_size, self._due_s = size, 0.0
             self._camera.send(self._empty_stage(size))
             self.camera_name = self._camera.name
-        if self._camera and self._camera.watched != controls.watched:
+        if self._camera and self._camera.is_read() != controls.watched:
             controls.watched = not controls.watched
             self._wake_others()
 

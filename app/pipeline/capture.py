@@ -27,6 +27,7 @@ class Feed:
     size: tuple[int, int] = USUAL_SIZE
     fps: float = USUAL_FPS
     stand_in: bool = False  # the demo, which nobody asked for
+    notice: str = ""
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ class Capture(Worker):
         spec = settings.source or self._found
         source = self._source = sources.open_source(spec or "demo", settings)
         source.adjust(settings)
-        self.feed = Feed(source.name, source.key, source.size, source.fps, stand_in=spec is None)
+        self.feed = Feed(source.name, source.key, source.size, source.fps, not spec, source.notice)
         self._frames, self._opened_with = _endless(source), settings
         self._play_s, self._credit = self._controls.clock(), 1.0
         logging.getLogger(__name__).info("Opened %s", self.feed)

@@ -23,5 +23,9 @@ class Processor:
         self.stopwatch.lap("compose")
         return picture, matte
 
+    def forget(self) -> None:
+        """Start afresh, as for another camera. The stage keeps its backdrop."""
+        self.segmenter = Segmenter(self.backend, self.stopwatch)
+
     def close(self) -> None:
         self.stage.close()

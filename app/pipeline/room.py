@@ -54,7 +54,9 @@ class Room:
         """A stale scan would mislead the next start too, so its file goes with it."""
         if self.scanned:
             self.scanned = False
-            self.notice = "The room has changed, so its scan was dropped. Scan it again if you like."
+            self.notice = (
+                "The room has changed, so its scan was dropped. Scan it again if you like."
+            )
             if self._saved_as is not None:
                 scans.delete_scan(self._saved_as)
 

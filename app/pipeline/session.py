@@ -143,6 +143,7 @@ class Session:
             stage.problem if stage else "",
             production.backend_problem,
             production.room.notice,
+            feed.notice if feed and not self.capture.problem else "",
             weights.problem if weights else "",
         )
         return tuple(filter(None, problems))

@@ -3,7 +3,6 @@
 import threading
 from pathlib import Path
 
-from app import weights
 from app.pipeline.worker import explain
 from segmentation.networks import Networks
 
@@ -27,7 +26,9 @@ class WeightsLoader:
     def _fetch(self) -> None:
         while self.networks is None and not self._closed.is_set():
             try:
-                self.networks, self.problem = weights.fetch_networks(self.folder), ""
+                from app.weights import load_networks
+
+                self.networks, self.problem = load_networks(self.folder), ""
             except Exception as error:
                 self.problem = explain(error)
                 self._closed.wait(RETRY_S)

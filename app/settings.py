@@ -38,82 +38,113 @@ class Settings(BaseModel):
 
     # The camera
     source: str | None = Field(
-        None, description="demo, a camera, a recording folder, a .bag, a .db3 or a video file."
+        default=None,
+        description="demo, a camera, a recording folder, a .bag, a .db3 or a video file.",
     )
     calibration: Path | None = Field(
-        None, description="An OpenCV stereo calibration: the source is then a side-by-side pair."
+        default=None,
+        description="An OpenCV stereo calibration: the source is then a side-by-side pair.",
     )
     exposure_ms: float | None = Field(
-        None, gt=0, le=100, description="Exposure time of a RealSense. Automatic by default."
+        default=None,
+        gt=0,
+        le=100,
+        description="Exposure time of a RealSense. Automatic by default.",
     )
     white_balance_k: int | None = Field(
-        None, ge=2800, le=6500, description="White balance of a RealSense. Automatic by default."
+        default=None,
+        ge=2800,
+        le=6500,
+        description="White balance of a RealSense. Automatic by default.",
     )
     mains: Literal["auto", "50", "60"] = Field(
-        "auto", description="Mains frequency in Hz, so that lamps do not flicker."
+        default="auto", description="Mains frequency in Hz, so that lamps do not flicker."
     )
 
     # The cut-out
     method: Annotated[str, AfterValidator(_known_method)] = Field(
-        Tuning.method, description=f"How the speaker is found: {', '.join(METHODS)}."
+        default=Tuning.method, description=f"How the speaker is found: {', '.join(METHODS)}."
     )
     parameters: dict[str, dict[str, float]] = Field(
-        {}, description="Each method's own parameters, by method and name."
+        default={}, description="Each method's own parameters, by method and name."
     )
     margin: Share = Field(
-        Tuning.margin,
+        default=Tuning.margin,
         description="Confidence margin: colour moves the outline where it is surer than this. "
         "0 is colour everywhere, 1 is depth alone.",
     )
     reach_m: float | None = Field(
-        None,
+        default=None,
         ge=0.05,
         le=3,
         description="How far behind the speaker the room begins, in metres. Automatic by default.",
     )
     softness: Share = Field(
-        Tuning.softness, description="Edge softness: 0 is hard, 0.5 as measured, 1 feathered."
+        default=Tuning.softness,
+        description="Edge softness: 0 is hard, 0.5 as measured, 1 feathered.",
     )
-    depth: bool = Field(True, description="Use the sensor's depth.")
-    model: bool = Field(True, description="Use the person network.")
-    models: Path | None = Field(None, description="A folder that holds the networks' weights.")
-    room: Path | None = Field(None, description="A recording of the empty room.")
+    depth: bool = Field(default=True, description="Use the sensor's depth.")
+    model: bool = Field(default=True, description="Use the person network.")
+    models: Path | None = Field(
+        default=None, description="A folder that holds the networks' weights."
+    )
+    room: Path | None = Field(default=None, description="A recording of the empty room.")
     backend: Literal["auto", "cpu", "cuda"] = Field(
-        "auto", description="Where the kernels run. auto takes a working GPU."
+        default="auto", description="Where the kernels run. auto takes a working GPU."
     )
 
     # The stage
     background: str = Field(
-        "studio", description="A picture, a video, #RRGGBB, blur, green or a built-in's name."
+        default="studio",
+        description="A picture, a video, #RRGGBB, blur, green or a built-in's name.",
     )
-    slides: Path | None = Field(None, description="A PDF, PPTX, ODP or a folder of pictures.")
-    page: int = Field(1, ge=1, description="The page of the slides to show, from 1.")
-    layout: Layout = Field("full", description="Where the speaker stands.")
+    slides: Path | None = Field(
+        default=None, description="A PDF, PPTX, ODP or a folder of pictures."
+    )
+    page: int = Field(default=1, ge=1, description="The page of the slides to show, from 1.")
+    layout: Layout = Field(default="full", description="Where the speaker stands.")
     speaker_x: float = Field(
-        0.5, ge=-0.5, le=1.5, description="Custom layout: the camera picture's centre, 0-1 across."
+        default=0.5,
+        ge=-0.5,
+        le=1.5,
+        description="Custom layout: the camera picture's centre, 0-1 across.",
     )
     speaker_y: float = Field(
-        0.5, ge=-0.5, le=1.5, description="Custom layout: the camera picture's centre, 0-1 down."
+        default=0.5,
+        ge=-0.5,
+        le=1.5,
+        description="Custom layout: the camera picture's centre, 0-1 down.",
     )
     speaker_scale: float = Field(
-        1.0, ge=0.1, le=3, description="Custom layout: the camera picture's size; 1 fills it."
+        default=1.0,
+        ge=0.1,
+        le=3,
+        description="Custom layout: the camera picture's size; 1 fills it.",
     )
-    hidden: bool = Field(False, description="Hide the speaker.")
-    opacity: Share = Field(1.0, description="The speaker's opacity, so that text reads through.")
-    mirror: bool = Field(True, description="Mirror the speaker in front of slides.")
-    auto_frame: bool = Field(False, description="Follow the speaker's head.")
-    match_light: bool = Field(True, description="Tint the speaker gently towards the background.")
-    pointer: bool = Field(False, description="Experimental: a dot at a pointing fingertip.")
+    hidden: bool = Field(default=False, description="Hide the speaker.")
+    opacity: Share = Field(
+        default=1.0, description="The speaker's opacity, so that text reads through."
+    )
+    mirror: bool = Field(default=True, description="Mirror the speaker in front of slides.")
+    auto_frame: bool = Field(default=False, description="Follow the speaker's head.")
+    match_light: bool = Field(
+        default=True, description="Tint the speaker gently towards the background."
+    )
+    pointer: bool = Field(default=False, description="Experimental: a dot at a pointing fingertip.")
     gestures: bool = Field(
-        False, description="Experimental: close and open a raised hand to turn the page."
+        default=False, description="Experimental: close and open a raised hand to turn the page."
     )
 
     # The output
-    size: Size | None = Field(None, description="Output size, WxH. The source's by default.")
-    fps: float | None = Field(
-        None, ge=1, le=120, description="Output frame rate. The source's by default."
+    size: Size | None = Field(
+        default=None, description="Output size, WxH. The source's by default."
     )
-    device: str | None = Field(None, description="The virtual camera, such as /dev/video10.")
+    fps: float | None = Field(
+        default=None, ge=1, le=120, description="Output frame rate. The source's by default."
+    )
+    device: str | None = Field(
+        default=None, description="The virtual camera, such as /dev/video10."
+    )
 
     def changed(self, **changes: Any) -> Self:
         """A validated copy."""

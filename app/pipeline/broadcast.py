@@ -98,7 +98,7 @@ class Broadcast(Worker):
             controls.on_air_size, self._due_s = size, 0.0
             self._camera.send(self._empty_stage(size))
             self.camera_name = self._camera.name
-        if self._camera and self._camera.is_read() != controls.watched:
+        if self._camera and self._camera.watched != controls.watched:
             controls.watched = not controls.watched
             self._wake_others()
 

@@ -26,9 +26,9 @@ class WeightsLoader:
     def _fetch(self) -> None:
         while self.networks is None and not self._closed.is_set():
             try:
-                from app.weights import load_networks
+                from app.weights import fetch_networks
 
-                self.networks, self.problem = load_networks(self.folder), ""
+                self.networks, self.problem = fetch_networks(self.folder), ""
             except Exception as error:
                 self.problem = explain(error)
                 self._closed.wait(RETRY_S)

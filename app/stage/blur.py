@@ -1,0 +1,65 @@
+"""The room out of focus. It is made from the coarse grid, so it costs little at any size."""
+
+import cv2
+import numpy as np
+
+from app.stage.geometry import Size, middle
+from gpu_kernels import compose
+from gpu_kernels.backend import Array, Backend
+from gpu_kernels.planes import BLACK, GREY_CHROMA, Planes
+from segmentation.matte import Matte
+
+SHRINK = 3  # grid cells to one of the blur's
+# Gaussian widths in the blur's cells, of which a 16:9 frame is 36 high. Even the narrowest
+# makes faces and writing unreadable.
+NEAR_SIGMA, FAR_SIGMA = 0.8, 1.7
+# Things this many times as far away as the speaker get the widest blur.
+FAR = 2.5
+# Cells this close to the speaker may hold their hair, so they are left out as well.
+AROUND_SPEAKER = np.ones((9, 9), np.uint8)
+
+
+def paint_blurred_room(backend: Backend, canvas: Planes, matte: Matte) -> None:
+    size: Size = canvas.y.shape[1], canvas.y.shape[0]
+    room = _blurred(matte)
+    room = room[middle((room.shape[1], room.shape[0]), size)]
+    for name, plane, zero, target in zip(
+        "yuv", cv2.split(room), (BLACK, GREY_CHROMA, GREY_CHROMA), canvas, strict=False
+    ):
+        wide = cv2.resize(plane + zero, (target.shape[1], len(plane)), None, 0, 0, cv2.INTER_CUBIC)
+        rows = backend.upload(f"blur {name}", wide)
+        backend.run(compose.stretch_rows, target.shape, rows, target, len(wide) / len(target))
+
+
+def _blurred(matte: Matte) -> Array:
+    """Y, U and V of the room alone. The speaker is painted out first, and so leaves no halo."""
+    grid = matte.grid
+    size = max(grid.shape[1] // SHRINK, 1), max(grid.shape[0] // SHRINK, 1)
+    seen = (cv2.dilate(matte.speaker, AROUND_SPEAKER) == 0).astype(np.float32)
+    weighted = [_shrunk(plane, size) for plane in (*(grid.color * seen), seen)]
+    room = _filled(cv2.merge(weighted))
+    far: Array = cv2.GaussianBlur(room, (0, 0), FAR_SIGMA)
+    speaker_nearness = cv2.mean(grid.nearness, matte.speaker)[0]
+    if speaker_nearness == 0:
+        return far
+    nearness = _shrunk(grid.nearness * seen, size) / np.maximum(weighted[3], 1e-3)
+    sharpness = np.clip((FAR * nearness / speaker_nearness - 1) / (FAR - 1), 0, 1)
+    sharpness = cv2.GaussianBlur(sharpness, (0, 0), FAR_SIGMA)
+    near = cv2.GaussianBlur(room, (0, 0), NEAR_SIGMA)
+    return cv2.blendLinear(near, far, sharpness, 1 - sharpness)
+
+
+def _filled(weighted: Array) -> Array:
+    """Colours times their weight, then the weight. What weight lacks comes from further away."""
+    rows, columns = weighted.shape[:2]
+    if min(rows, columns) <= 3:
+        total = weighted.sum((0, 1)) + np.float32([0.04, 0, 0, 0.001])  # dark grey if none is seen
+        around = total / total[3]
+    else:
+        around = cv2.resize(_filled(cv2.pyrDown(weighted)), (columns, rows))
+    filled: Array = weighted + (1 - weighted[..., 3:]) * around
+    return filled
+
+
+def _shrunk(plane: Array, size: Size) -> Array:
+    return cv2.resize(plane, size, interpolation=cv2.INTER_AREA)

@@ -1,0 +1,134 @@
+"""Decks of slides: a PDF, an office file, or pictures."""
+
+import re
+import shutil
+from contextlib import ExitStack, closing
+from pathlib import Path
+from tempfile import TemporaryFile
+from threading import Lock
+from typing import Protocol
+
+import numpy as np
+
+from app.errors import UserError
+from app.stage.files import OFFICE_SUFFIXES, PICTURE_SUFFIXES, locked, reading
+from app.stage.geometry import Size, fitted
+from app.stage.office import converted_to_pdf
+from gpu_kernels.backend import Array
+
+MOST_PAGES = 5000
+LARGEST_PAGE_PT = 14_400  # 200 inches, the most that Acrobat opens
+LARGEST_DECK_BYTES = 1_000_000_000
+EXPORT_AGAIN = "Export the slides again as a PDF."
+
+# PDFium is not thread-safe, even across documents.
+_PDFIUM = Lock()
+
+
+class Deck(Protocol):
+    count: int
+
+    def render(self, page: int, room: Size) -> Array:
+        """Page `page`, from 1, in RGB, at the largest even size that `room` holds."""
+
+    def close(self) -> None: ...
+
+
+def open_deck(path: Path) -> Deck:
+    suffix = path.suffix.lower()
+    with reading(path, "a PDF, PPTX or ODP", EXPORT_AGAIN):
+        if path.is_dir():
+            return Pictures(path, _pictures_in(path))
+        if path.stat().st_size > LARGEST_DECK_BYTES:
+            raise UserError(f"{path} is larger than 1 GB. Export it with smaller pictures.")
+        if suffix in PICTURE_SUFFIXES:
+            return Pictures(path, [path])
+        if suffix in OFFICE_SUFFIXES:
+            with converted_to_pdf(path) as pdf:
+                return Pdf(path, pdf)
+        return Pdf(path, path)
+
+
+class Pdf:
+    """Reads a private copy, because PDFium reads lazily and the original may be saved over."""
+
+    def __init__(self, name: Path, file: Path) -> None:
+        import pypdfium2 as pdfium
+
+        self._name = name
+        with ExitStack() as opened:
+            copy = opened.enter_context(TemporaryFile())
+            with file.open("rb") as original:
+                shutil.copyfileobj(original, copy)
+            with _PDFIUM:
+                try:
+                    self._document = pdfium.PdfDocument(copy)
+                except pdfium.PdfiumError as error:
+                    if error.err_code == pdfium.raw.FPDF_ERR_PASSWORD:
+                        raise locked(name) from None
+                    raise
+                opened.callback(self._close_document)
+                self.count = len(self._document)
+            _check_count(name, self.count)
+            self._opened = opened.pop_all()
+
+    def render(self, page: int, room: Size) -> Array:
+        with (
+            reading(self._name, "a PDF", EXPORT_AGAIN),
+            _PDFIUM,
+            closing(self._document[page - 1]) as sheet,
+        ):
+            shape = sheet.get_size()
+            if max(shape) > LARGEST_PAGE_PT:
+                raise UserError(
+                    f"Page {page} of {self._name} is over 200 inches (508 cm) long. "
+                    "Export it at a smaller page size."
+                )
+            width, height = fitted(shape, room)
+            scale = max(width / shape[0], height / shape[1])
+            with closing(sheet.render(scale, rev_byteorder=True)) as bitmap:
+                return np.array(bitmap.to_numpy()[:height, :width])
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def _close_document(self) -> None:
+        with _PDFIUM:
+            self._document.close()
+
+
+class Pictures:
+    def __init__(self, name: Path, files: list[Path]) -> None:
+        self._files, self.count = files, len(files)
+        _check_count(name, self.count)
+
+    def render(self, page: int, room: Size) -> Array:
+        from app.stage import pictures
+
+        with pictures.opened(self._files[page - 1]) as image:
+            return pictures.whole(image, room)
+
+    def close(self) -> None:
+        """No file is held open."""
+
+
+def _pictures_in(folder: Path) -> list[Path]:
+    """In natural order: 2 comes before 10. Hidden files, such as macOS's ._ twins, are left out."""
+    files = [
+        file
+        for file in folder.iterdir()
+        if file.suffix.lower() in PICTURE_SUFFIXES and not file.name.startswith(".")
+    ]
+    if not files:
+        raise UserError(f"{folder} holds no pictures. Choose a folder of JPEG or PNG files.")
+    return sorted(files, key=_natural)
+
+
+def _natural(file: Path) -> tuple[list[int | str], str]:
+    parts = re.split(r"(\d+)", file.stem.casefold())
+    return [int(part) if i % 2 else part for i, part in enumerate(parts)], file.name
+
+
+def _check_count(name: Path, count: int) -> None:
+    if count > MOST_PAGES:
+        raise UserError(f"{name} has {count} pages, and the limit is {MOST_PAGES}. Split it up.")

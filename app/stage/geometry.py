@@ -1,0 +1,63 @@
+"""Rectangles and sizes."""
+
+from typing import NamedTuple
+
+Size = tuple[int, int]  # width, height
+
+
+class Rect(NamedTuple):
+    """In shares of a picture: 0-1 across and 0-1 down."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @classmethod
+    def around(cls, x: float, y: float, width: float, height: float) -> "Rect":
+        return cls(x - width / 2, y - height / 2, width, height)
+
+    @property
+    def right(self) -> float:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.y + self.height
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.x + self.width / 2, self.y + self.height / 2
+
+    @property
+    def empty(self) -> bool:
+        return self.width <= 0 or self.height <= 0
+
+    def within(self, other: "Rect") -> "Rect":
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
+        return Rect(x, y, max(right - x, 0), max(bottom - y, 0))
+
+    def grown(self, across: float, down: float) -> "Rect":
+        return Rect.around(*self.centre, self.width + 2 * across, self.height + 2 * down)
+
+    def towards(self, other: "Rect", share: float) -> "Rect":
+        return Rect(*(a + (b - a) * share for a, b in zip(self, other, strict=True)))
+
+
+WHOLE = Rect(0, 0, 1, 1)
+NOWHERE = Rect(0, 0, 0, 0)
+
+
+def fitted(shape: tuple[float, float], room: tuple[float, float]) -> Size:
+    """The largest even size with the proportions of `shape` that `room` holds."""
+    scale = min(room[0] / shape[0], room[1] / shape[1])
+    return max(2 * round(shape[0] * scale / 2), 2), max(2 * round(shape[1] * scale / 2), 2)
+
+
+def middle(size: Size, shape: Size) -> tuple[slice, slice]:
+    """The rows and columns of the largest central part of `size` that is shaped like `shape`."""
+    scale = min(size[0] / shape[0], size[1] / shape[1])
+    width, height = max(round(shape[0] * scale), 1), max(round(shape[1] * scale), 1)
+    left, top = (size[0] - width) // 2, (size[1] - height) // 2
+    return slice(top, top + height), slice(left, left + width)

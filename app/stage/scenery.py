@@ -1,0 +1,117 @@
+"""All that stands behind the speaker: the background, and the page in front of it."""
+
+from pathlib import Path
+from threading import Lock
+from time import monotonic
+from typing import NamedTuple
+
+import cv2
+
+from app.errors import UserError
+from app.settings import Settings
+from app.stage.backgrounds import BLUR, Background, is_instant, open_background
+from app.stage.geometry import Rect, Size, fitted
+from app.stage.loader import Loader
+from app.stage.slides import Slides
+from app.stage.still import PLAIN, Still
+from gpu_kernels.planes import Planes
+
+
+class Scene(NamedTuple):
+    background: Still
+    page: Still | None
+    blur: bool  # the room, blurred, takes the background's place where the camera is at hand
+
+    def paint(self, canvas: Planes, room: Rect, sharp: bool = True) -> None:
+        """On the host, with the page letterboxed in `room`."""
+        for plane, target in zip(self.background.planes, canvas, strict=True):
+            target[:] = plane
+        if self.page is None:
+            return
+        rows, columns = canvas.y.shape
+        width, height = fitted(self.page.size, (room.width * columns, room.height * rows))
+        x, y = room.centre
+        left, top = (
+            2 * int(max(at, 0) / 2) for at in (x * columns - width / 2, y * rows - height / 2)
+        )
+        method = cv2.INTER_AREA if sharp else cv2.INTER_LINEAR
+        for plane, target, step in zip(self.page.planes, canvas, (1, 2, 2), strict=True):
+            part = target[top // step :, left // step :][: height // step, : width // step]
+            cv2.resize(plane, part.shape[::-1], part, interpolation=method)
+
+
+class Scenery:
+    """Any thread may ask for the scene. Live, nothing here waits, and what was good stays."""
+
+    def __init__(self, size: Size, live: bool) -> None:
+        self._size, self._live, self._lock = size, live, Lock()
+        self._backgrounds: Loader[Background] = Loader(self._open_background, live)
+        self._decks = Loader(self._open_slides, live)
+        self._scene = Scene(Still.of_color(PLAIN, size), None, False)
+        self._color, self._page_number, self._asked_s = "", 1, monotonic()
+        self._stopped: tuple[Background | None, str] = None, ""  # a video that broke off, and why
+        self._page_problem, self._page_due = "", False
+        self.slides: Slides | None = None
+
+    @property
+    def problem(self) -> str:
+        stopped, why = self._stopped
+        video_problem = why if stopped is self._backgrounds.current else ""
+        return (
+            self._decks.problem or self._page_problem or self._backgrounds.problem or video_problem
+        )
+
+    @property
+    def loading(self) -> bool:
+        return self._backgrounds.loading or self._decks.loading or self._page_due
+
+    def scene(self, settings: Settings, step_s: float) -> Scene:
+        """A video moves on by `step_s`; live, it follows the clock instead."""
+        with self._lock:
+            if self._live:
+                step_s, self._asked_s = monotonic() - self._asked_s, monotonic()
+            background, page = self._background(settings.background, step_s), self._page(settings)
+            self._scene = Scene(background, page, self._color == BLUR and page is None)
+            return self._scene
+
+    def close(self) -> None:
+        self._backgrounds.close()
+        self._decks.close()
+
+    def _background(self, name: str, step_s: float) -> Still:
+        shown = self._scene.background
+        if is_instant(name):
+            self._backgrounds.get(None)
+            changed, self._color = name != self._color, name
+            return self._open_background(name).advance(0) if changed else shown
+        background = self._backgrounds.get(name)
+        if background is None:
+            return shown
+        self._color = ""
+        try:
+            return background.advance(step_s)
+        except UserError as error:
+            self._stopped = background, self._told(error)
+            return shown
+
+    def _page(self, settings: Settings) -> Still | None:
+        self._page_number = settings.page
+        self.slides = self._decks.get(settings.slides and str(settings.slides))
+        page, problem = None, ""
+        try:
+            page = self.slides.page(settings.page) if self.slides else None
+        except UserError as error:
+            problem = self._told(error)
+        self._page_problem, self._page_due = problem, bool(self.slides and not (page or problem))
+        return (page or self._scene.page) if self.slides else None
+
+    def _told(self, error: UserError) -> str:
+        if not self._live:
+            raise error
+        return str(error)
+
+    def _open_background(self, name: str) -> Background:
+        return open_background(name, self._size, self._live)
+
+    def _open_slides(self, name: str) -> Slides:
+        return Slides(Path(name), self._size, self._page_number, self._live)

@@ -1,0 +1,119 @@
+"""An open deck, with the pages that may be wanted next rendered ahead."""
+
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+from threading import Condition, Thread
+
+import numpy as np
+
+from app.errors import UserError
+from app.stage.decks import open_deck
+from app.stage.files import OFFICE_SUFFIXES
+from app.stage.geometry import Size
+from app.stage.still import PLAIN, Still
+from gpu_kernels.backend import Array
+
+AHEAD = (0, 1, -1, 2, 3, -2)  # pages from the one shown, the likeliest first
+THUMBNAIL_SIZE = 256, 144
+MOST_THUMBNAILS = 200
+
+
+class Slides:
+    """Any thread may use it. A deck that has changed on disk comes back as a new `Slides`."""
+
+    def __init__(self, path: Path, size: Size, page: int, live: bool) -> None:
+        """`page` is rendered at once, so that a deck that cannot show it never goes on air."""
+        self.path, self._size, self._live = path, size, live
+        self._deck = open_deck(path)
+        self.count = self._deck.count
+        office = path.suffix.lower() in OFFICE_SUFFIXES
+        self.notice = "Animations, transitions and videos are lost: each slide is a still." * office
+        self._page = min(page, self.count)
+        self._pages = {self._page: self._render(self._page)}
+        if isinstance(failure := self._pages[self._page], UserError):
+            self._deck.close()
+            raise failure
+        self._thumbnails: dict[int, Array] = {}
+        self._asked: deque[int] = deque(maxlen=MOST_THUMBNAILS)
+        self._changed, self._closed = Condition(), False
+        self._thread = Thread(target=self._work, name="slides", daemon=True)
+        if live:
+            self._thread.start()
+
+    def page(self, number: int) -> Still | None:
+        """Live, None until it is rendered, and the last page for a number beyond it."""
+        if not self._live:
+            if number > self.count:
+                raise UserError(f"{self.path} has no page {number}. Choose 1 to {self.count}.")
+            if number not in self._pages:
+                self._pages = {number: self._render(number)}
+        with self._changed:
+            if self._page != (number := min(number, self.count)):
+                self._page = number
+                self._changed.notify()
+            page = self._pages.get(number)
+        if isinstance(page, UserError):
+            raise UserError(*page.args)
+        return page
+
+    def thumbnail(self, number: int) -> Array | None:
+        """RGB, within THUMBNAIL_SIZE. Never waits: None means ask again. For live decks only."""
+        with self._changed:
+            if number not in self._thumbnails and number not in self._asked:
+                self._asked.append(number)
+                self._changed.notify()
+            return self._thumbnails.get(number)
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+        if self._live:
+            self._thread.join()
+        self._deck.close()
+
+    def _likely(self) -> list[int]:
+        near = (self._page + offset for offset in AHEAD)
+        return [page for page in (*near, 1, self.count) if 1 <= page <= self.count]
+
+    def _missing(self) -> list[int]:
+        return [page for page in self._likely() if page not in self._pages]
+
+    def _work(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._closed or self._missing() or self._asked)
+                if self._closed:
+                    return
+                missing = self._missing()
+                number = missing[0] if missing else self._asked[0]
+            if missing:
+                self._keep_page(number, self._render(number))
+            else:
+                self._keep_thumbnail(number, self._render_thumbnail(number))
+
+    def _keep_page(self, number: int, page: Still | UserError) -> None:
+        with self._changed:
+            pages = {**self._pages, number: page}
+            self._pages = {likely: pages[likely] for likely in self._likely() if likely in pages}
+
+    def _keep_thumbnail(self, number: int, rgb: Array) -> None:
+        with self._changed:
+            self._thumbnails[number] = rgb
+            with suppress(ValueError):
+                self._asked.remove(number)
+            if len(self._thumbnails) > MOST_THUMBNAILS:
+                del self._thumbnails[next(iter(self._thumbnails))]
+
+    def _render(self, number: int) -> Still | UserError:
+        try:
+            return Still.of_rgb(self._deck.render(number, self._size))
+        except UserError as error:
+            return UserError(*error.args)  # without the traceback, which holds the decoder's memory
+
+    def _render_thumbnail(self, number: int) -> Array:
+        if 1 <= number <= self.count:
+            with suppress(UserError):
+                return self._deck.render(number, THUMBNAIL_SIZE)
+        return np.full((*THUMBNAIL_SIZE[::-1], 3), PLAIN, np.uint8)

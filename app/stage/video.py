@@ -1,0 +1,116 @@
+"""Moving backgrounds, decoded ahead on a thread of their own."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
+from itertools import islice
+from pathlib import Path
+from queue import Empty, Queue
+from threading import Thread
+
+import numpy as np
+
+from app.errors import UserError
+from app.stage.files import reading
+from app.stage.geometry import Size, middle
+from app.stage.still import Still
+from gpu_kernels.backend import Array
+
+# Each frame in RGB, and for how many seconds it shows.
+Frames = Generator[tuple[Array, float], None, None]
+
+AHEAD = 6  # frames: enough for a 60 fps video behind a 10 fps camera
+LARGEST_VIDEO_PIXELS = 8192 * 4320
+# Browsers show a GIF's frame for a tenth of a second when it asks for less than this.
+SHORTEST_GIF_FRAME_MS = 20
+
+
+def video_frames(path: Path, size: Size) -> Frames:
+    import av
+
+    with (
+        reading(path, "a video", "Save it again as MP4."),
+        path.open("rb") as file,
+        # A playlist in disguise must not reach for the network.
+        av.open(file, "r", options={"protocol_whitelist": "none"}) as container,
+    ):
+        stream = container.streams.video[0]
+        if stream.width * stream.height > LARGEST_VIDEO_PIXELS:
+            raise UserError(f"{path} is larger than 8K. Save a smaller copy.")
+        pixel_shape = float(stream.sample_aspect_ratio or 1)
+        usual_s = 1 / float(stream.guessed_rate or 30)
+        scaler = av.video.reformatter.VideoReformatter()
+        held, since_s = None, 0.0
+        for frame in container.decode(stream):
+            time_s = since_s + usual_s if frame.pts is None else frame.time
+            if held is not None:
+                yield held, time_s - since_s if time_s > since_s else usual_s
+            turns = round(frame.rotation / 90)
+            width, height = size[::-1] if turns % 2 else size
+            scale = max(width / (frame.width * pixel_shape), height / frame.height)
+            cover = round(frame.width * pixel_shape * scale), round(frame.height * scale)
+            rgb = scaler.reformat(frame, *cover, "rgb24", interpolation="BICUBIC").to_ndarray()
+            held, since_s = np.rot90(rgb[middle(cover, (width, height))], turns), time_s
+        if held is None:
+            raise ValueError("no frames")
+        yield held, usual_s
+
+
+def picture_frames(path: Path, size: Size) -> Frames:
+    """One frame that lasts for ever, unless the picture is animated."""
+    from PIL import ImageSequence
+
+    from app.stage import pictures
+
+    with pictures.opened(path) as image:
+        if not pictures.is_animated(image):
+            yield pictures.filling(image, size), np.inf
+            return
+        for frame in ImageSequence.Iterator(image):
+            rgb, shown_ms = pictures.filling(frame, size), frame.info.get("duration", 0)
+            yield rgb, shown_ms / 1000 if shown_ms >= SHORTEST_GIF_FRAME_MS else 0.1
+
+
+class Loop:
+    """Plays frames over and over, from the first, which the caller has decoded already."""
+
+    def __init__(self, first: Still, first_s: float, frames: Callable[[], Frames], live: bool):
+        self._shown, self._left_s, self._live = first, first_s, live
+        self._ahead: Queue[tuple[Still, float] | UserError] = Queue(AHEAD)
+        self._closed = False
+        self._thread = Thread(target=self._decode, args=(frames,), name="video", daemon=True)
+        self._thread.start()
+
+    def advance(self, step_s: float) -> Still:
+        """Live, a late frame is not waited for: the video slows down instead."""
+        self._left_s -= step_s
+        while self._left_s < 1e-4 and not self._closed:
+            try:
+                upcoming = self._ahead.get(block=not self._live)
+            except Empty:
+                self._left_s = 0.0
+                break
+            if isinstance(upcoming, UserError):
+                self._left_s = np.inf
+                raise upcoming
+            self._shown, self._left_s = upcoming[0], self._left_s + upcoming[1]
+        return self._shown
+
+    def close(self) -> None:
+        self._closed = True
+        with suppress(Empty):
+            while True:
+                self._ahead.get_nowait()
+        self._thread.join()
+
+    def _decode(self, frames: Callable[[], Frames]) -> None:
+        skip = 1
+        try:
+            while True:
+                with closing(frames()) as once:
+                    for rgb, shown_s in islice(once, skip, None):
+                        if self._closed:
+                            return
+                        self._ahead.put((Still.of_rgb(rgb), shown_s))
+                skip = 0
+        except UserError as error:
+            self._ahead.put(error)

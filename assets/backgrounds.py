@@ -22,7 +22,8 @@ def draw(name: str, size: tuple[int, int]) -> Field:
     x = np.linspace(-half_width, half_width, max(round(2 * half_width * rows), 2), dtype=np.float32)
     y = np.linspace(-0.5, 0.5, rows, dtype=np.float32)
     x, y = np.broadcast_arrays(x[None, :, None], y[:, None, None])
-    drawn = cv2.resize(DRAWINGS[name](x, y).astype(np.float32), size, None, 0, 0, cv2.INTER_CUBIC)
+    small = DRAWINGS[name](x, y).astype(np.float32)
+    drawn: Field = cv2.resize(small, size, interpolation=cv2.INTER_CUBIC)
     # A level of noise hides the steps of a slow gradient.
     drawn += np.random.default_rng(0).random((size[1], size[0], 1), np.float32)
     return np.clip(drawn, 0, 255, drawn).astype(np.uint8)

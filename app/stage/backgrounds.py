@@ -8,6 +8,7 @@ from math import isinf
 from pathlib import Path
 from typing import Protocol
 
+import cv2
 import numpy as np
 
 from app.errors import UserError
@@ -47,7 +48,7 @@ def open_background(name: str, size: Size, live: bool) -> Background:
 def thumbnail(name: str, size: Size) -> Array:
     """RGB, for any value of the setting. It reads the file, and raises UserError for a bad one."""
     if name == BLUR:
-        return draw("bokeh", size) // 2 + np.uint8(60)
+        return cv2.blur(draw("hills", size), (size[1] // 3 + 1,) * 2)
     if color := _color(name):
         return np.full((size[1], size[0], 3), color, np.uint8)
     return np.ascontiguousarray(_first_frame(name, size)[0])

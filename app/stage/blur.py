@@ -17,6 +17,8 @@ NEAR_SIGMA, FAR_SIGMA = 0.8, 1.7
 FAR = 2.5
 # Cells this close to the speaker may hold their hair, so they are left out as well.
 AROUND_SPEAKER = np.ones((9, 9), np.uint8)
+# Dark grey, of so little weight that it shows only if the speaker fills the frame.
+UNSEEN = np.array([0.04, 0, 0, 0.001], np.float32)
 
 
 def paint_blurred_room(backend: Backend, canvas: Planes, matte: Matte) -> None:
@@ -43,7 +45,7 @@ def _blurred(matte: Matte) -> Array:
     if speaker_nearness == 0:
         return far
     nearness = _shrunk(grid.nearness * seen, size) / np.maximum(weighted[3], 1e-3)
-    sharpness = np.clip((FAR * nearness / speaker_nearness - 1) / (FAR - 1), 0, 1)
+    sharpness: Array = np.clip((FAR * nearness / speaker_nearness - 1) / (FAR - 1), 0, 1)
     sharpness = cv2.GaussianBlur(sharpness, (0, 0), FAR_SIGMA)
     near = cv2.GaussianBlur(room, (0, 0), NEAR_SIGMA)
     return cv2.blendLinear(near, far, sharpness, 1 - sharpness)
@@ -53,7 +55,7 @@ def _filled(weighted: Array) -> Array:
     """Colours times their weight, then the weight. What weight lacks comes from further away."""
     rows, columns = weighted.shape[:2]
     if min(rows, columns) <= 3:
-        total = weighted.sum((0, 1)) + np.float32([0.04, 0, 0, 0.001])  # dark grey if none is seen
+        total = weighted.sum((0, 1)) + UNSEEN
         around = total / total[3]
     else:
         around = cv2.resize(_filled(cv2.pyrDown(weighted)), (columns, rows))

@@ -67,7 +67,8 @@ class Loader(Generic[T]):
         self._wake.set()
 
     def _watch(self) -> None:
-        tried = seen = None
+        tried: object = None
+        seen: object = None
         problem = ""
         while not self._closed:
             self._wake.clear()

@@ -1,5 +1,6 @@
 """Runs the painting kernels on a canvas of I420 planes."""
 
+from collections.abc import Sequence
 from math import ceil
 from typing import NamedTuple
 
@@ -146,7 +147,7 @@ class Painter:
             rows.append([placement.opacity, gain, offset, *mapping, *fades, *clip])
         return self._backend.upload("speaker", np.array(rows, np.float32))
 
-    def _tiles(self, name: str, box: Rect, shapes: list[tuple[int, ...]]) -> Planes:
+    def _tiles(self, name: str, box: Rect, shapes: Sequence[tuple[int, ...]]) -> Planes:
         """For each plane, the tiles that `box` touches."""
         box, maps = box.within(WHOLE), []
         for i, (rows, columns) in enumerate(shapes[:2]):

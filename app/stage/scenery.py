@@ -96,7 +96,7 @@ class Scenery:
 
     def _page(self, settings: Settings) -> Still | None:
         self._page_number = settings.page
-        self.slides = self._decks.get(settings.slides and str(settings.slides))
+        self.slides = self._decks.get(str(settings.slides) if settings.slides else None)
         page, problem = None, ""
         try:
             page = self.slides.page(settings.page) if self.slides else None

@@ -121,7 +121,7 @@ _stderr_lock = threading.Lock()
 @contextmanager
 def _no_native_stderr() -> Iterator[None]:
     """LiteRT announces its delegate from C++, and has no setting to stop it."""
-    with _stderr_lock, Path(os.devnull).open("wb") as nowhere, open(os.dup(2), "wb") as stderr:
+    with _stderr_lock, Path(os.devnull).open("wb") as nowhere, os.fdopen(os.dup(2)) as stderr:
         os.dup2(nowhere.fileno(), 2)
         try:
             yield

@@ -14,21 +14,16 @@ from app.errors import UserError
 from app.outputs import loopback
 from app.picture import Picture
 from gpu_kernels.backend import Array
-
-
-def _planes(picture: Picture) -> tuple[Array, Array, Array]:
-    columns, rows = picture.size
-    u, v = picture.i420[rows:].reshape(2, rows // 2, columns // 2)
-    return picture.i420[:rows], u, v
+from gpu_kernels.planes import planes_of
 
 
 def _nv12(picture: Picture) -> Array:
-    y, u, v = _planes(picture)
+    y, u, v = planes_of(picture.i420)
     return np.concatenate([y, cv2.merge([u, v])], axis=None)
 
 
 def _uyvy(picture: Picture) -> Array:
-    y, u, v = _planes(picture)
+    y, u, v = planes_of(picture.i420)
     return cv2.merge([cv2.merge([u, v]).reshape(len(u), -1).repeat(2, 0), y])
 
 

@@ -13,8 +13,10 @@ from app.outputs import loopback
 def register_camera(monkeypatch, native=PixelFormat.I420, keep=300):
     """Make it the only virtual camera. Returns its class, which holds the last frames sent."""
 
+    sent = deque(maxlen=keep)
+
     class FakeCamera:
-        frames = deque(maxlen=keep)  # RGB
+        frames = sent  # RGB
         opened = closed = 0
 
         def __init__(self, *, width, height, fps, fourcc, device):

@@ -1,0 +1,77 @@
+"""`downstage bench`."""
+
+import json
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from app.cli.console import with_progress
+from app.cli.offline import Job, networks_for
+from app.picture import Picture
+from app.settings import Settings
+from app.sources import open_source
+from app.sources.clip import Clip
+
+BATCH_PIXELS = 30 * 1280 * 720  # decoded at a time, between the timings: about 140 MB
+WARM_UP_FRAMES = 30
+
+
+class Bench:
+    def __init__(self, settings: Settings, seconds: float | None) -> None:
+        self._settings, self._seconds = settings, seconds
+        self._times_ms: list[float] = []
+
+    def pictures(self) -> Iterator[Picture]:
+        """Each is timed before it is handed over."""
+        settings = self._settings
+        with closing(open_source(str(settings.source), settings)) as source:
+            clip = Clip(source, self._seconds)
+            frames = with_progress(clip.frames(), "Timing", clip.count)
+            batch_size = max(BATCH_PIXELS // (source.size[0] * source.size[1]), 2)
+            batch = list(islice(frames, batch_size))
+            with closing(Job(settings, source.size)) as warm_up:
+                networks = warm_up.processor.segmenter.networks = networks_for(settings)
+                for frame in batch[:WARM_UP_FRAMES]:
+                    warm_up.process(frame)
+            with closing(Job(settings, source.size)) as job:
+                job.processor.segmenter.networks, job.said = networks, warm_up.said
+                self._processor = job.processor
+                while batch:
+                    for frame in batch:
+                        start_s = perf_counter()
+                        picture, _ = job.process(frame)
+                        self._times_ms.append(1000 * (perf_counter() - start_s))
+                        yield picture
+                    batch.clear()
+                    batch.extend(islice(frames, batch_size))
+
+    def report(self) -> dict[str, Any]:
+        processor, frames = self._processor, len(self._times_ms)
+        steps_s = processor.stopwatch.totals_s
+        return {
+            "frames": frames,
+            "size": "{}x{}".format(*processor.stage.size),
+            "backend": processor.backend.name,
+            "network": processor.segmenter.networks is not None,
+            "mean_ms": float(np.mean(self._times_ms)),
+            "p99_ms": float(np.percentile(self._times_ms, 99)),
+            "steps_ms": {step: 1000 * total_s / frames for step, total_s in steps_s.items()},
+        }
+
+
+def bench(settings: Settings, as_json: bool, seconds: float | None) -> None:
+    timing = Bench(settings, seconds)
+    for _ in timing.pictures():
+        pass
+    report = timing.report()
+    if as_json:
+        print(json.dumps(report))
+        return
+    print("{frames} frames of {size} on the {backend}".format(**report))
+    totals = {"mean": report["mean_ms"], "p99": report["p99_ms"]}
+    for step, time_ms in (report["steps_ms"] | totals).items():
+        print(f"{step:<16}{time_ms:7.2f} ms")

@@ -1,0 +1,124 @@
+"""Each command's options and help. Its work is imported only when it runs, so --help is quick."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from app.cli.options import flag, with_settings
+from app.errors import UserError
+from app.settings import Settings
+
+ALL = set(Settings.model_fields)
+OFFLINE = ALL - {"source", "device"}
+
+commands = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _positive(seconds: float | None) -> float | None:
+    if seconds is not None and not 0 < seconds < 1e9:
+        raise typer.BadParameter("give a number above 0.")
+    return seconds
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"Downstage {version('downstage')}")
+        raise typer.Exit
+
+
+SourceArgument = Annotated[
+    str, typer.Argument(metavar="SOURCE", help=Settings.model_fields["source"].description)
+]
+ClipSeconds = Annotated[
+    float | None,
+    typer.Option(
+        metavar="N",
+        callback=_positive,
+        help="Stop this far into the source. By default at its end; 5 for a camera or the demo.",
+    ),
+]
+Seconds = Annotated[
+    float | None,
+    typer.Option(metavar="N", callback=_positive, help="Stop after this long, not at Ctrl+C."),
+]
+
+
+@commands.callback(invoke_without_command=True, subcommand_metavar="[COMMAND]")
+@with_settings(ALL)
+def window(
+    context: typer.Context,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+    *,
+    overrides: dict[str, Any],
+) -> int | None:
+    """Puts you in front of slides or a background, and offers the result as a webcam.
+
+    With no command it opens the window. With no camera it plays a demo.
+    """
+    if context.invoked_subcommand:
+        if overrides:
+            raise UserError(f"Put {flag(min(overrides))} after `{context.invoked_subcommand}`.")
+        return None
+    from app.cli.window import open_window
+
+    return open_window(overrides)
+
+
+@commands.command()
+@with_settings(OFFLINE)
+def render(
+    source: SourceArgument,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE|DIR",
+            help="The result: an .mp4, .mkv, .mov or .webm, or a folder of PNGs.",
+        ),
+    ] = None,
+    alpha: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE|DIR",
+            help="The cut-out, at the source's size: a .mov or .webm of the speaker with alpha, "
+            "or a folder of 8-bit PNG mattes.",
+        ),
+    ] = None,
+    seconds: ClipSeconds = None,
+    *,
+    overrides: dict[str, Any],
+) -> None:
+    """Process every frame of a source into a video or PNGs.
+
+    It starts from the default settings, not from the window's.
+    """
+    from app.cli.render import render
+
+    render(Settings(source=source, **overrides), output, alpha, seconds)
+
+
+@commands.command()
+@with_settings(OFFLINE)
+def bench(
+    source: SourceArgument,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    seconds: ClipSeconds = None,
+    *,
+    overrides: dict[str, Any],
+) -> None:
+    """Time each frame, from decoded input to finished picture.
+
+    It starts from the default settings, not from the window's.
+    """
+    from app.cli.bench import bench
+
+    bench(Settings(source=source, **overrides), as_json, seconds)

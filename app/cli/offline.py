@@ -1,0 +1,69 @@
+"""What `render` and `bench` share: the frames they read and the processor they start from."""
+
+from contextlib import closing
+from itertools import islice
+
+from app.cli.console import say
+from app.errors import UserError
+from app.picture import Picture
+from app.pipeline.processor import Processor
+from app.settings import Settings
+from app.sources import open_source
+from app.weights import fetch_networks
+from gpu_kernels.backend import BackendError, open_backend
+from segmentation.frame import Frame
+from segmentation.matte import Matte
+from segmentation.networks import Networks
+
+SCAN_FRAMES = 30
+
+
+class Job:
+    """Takes frames through a new processor, and says once whatever is amiss."""
+
+    def __init__(self, settings: Settings, size: tuple[int, int]) -> None:
+        try:
+            backend = open_backend(settings.backend)
+        except BackendError as error:
+            raise UserError(str(error)) from None
+        self.settings, self.said = settings, {""}
+        self.processor = Processor(backend, settings.size or size, live=False)
+        try:
+            self._prepare(size)
+        except BaseException:
+            self.close()
+            raise
+
+    def process(self, frame: Frame) -> tuple[Picture, Matte]:
+        picture, matte = self.processor.process(frame, self.settings)
+        stage = self.processor.stage
+        dropped = "The room scan does not fit this room, and is not used." * matte.scan_dropped
+        for problem in matte.lacking, stage.problem, dropped:
+            if problem not in self.said:
+                self.said.add(problem)
+                say(problem)
+        return picture, matte
+
+    def close(self) -> None:
+        self.processor.close()
+
+    def _prepare(self, size: tuple[int, int]) -> None:
+        self.processor.stage.backdrop(self.settings)
+        if self.processor.stage.problem:
+            raise UserError(self.processor.stage.problem)
+        if self.settings.room:
+            with closing(open_source(str(self.settings.room), self.settings)) as room:
+                if room.size != size:
+                    raise UserError(
+                        f"The scan {self.settings.room} is {room.size[0]}x{room.size[1]}, but the "
+                        f"source is {size[0]}x{size[1]}. Record both with the same camera."
+                    )
+                self.processor.segmenter.use_scan(islice(room.frames(), SCAN_FRAMES))
+
+
+def networks_for(settings: Settings) -> Networks | None:
+    try:
+        return fetch_networks(settings.models) if settings.model else None
+    except UserError as error:
+        say(str(error))
+        return None

@@ -1,0 +1,80 @@
+"""Encodes a video file, with or without alpha."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from typing import cast
+
+import av
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace
+
+from app.errors import UserError
+from app.outputs.files import Write, drafts_in, encoders
+from gpu_kernels.backend import Array
+
+TICK_S = Fraction(1, 90_000)
+SMPTE_170M, BT_709 = 6, 1  # FFmpeg's names for the BT.601 matrix, and for sRGB's primaries
+
+
+@dataclass(frozen=True)
+class Encoding:
+    codec: str
+    pixels: str
+    options: dict[str, str] = field(default_factory=dict)
+
+
+H264 = Encoding("libx264", "yuv420p", {"crf": "18", "preset": "veryfast"})
+VP9_OPTIONS = {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "6", "row-mt": "1"}
+OPAQUE = {
+    ".mp4": H264,
+    ".mkv": H264,
+    ".mov": H264,
+    ".webm": Encoding("libvpx-vp9", "yuv420p", VP9_OPTIONS),
+}
+WITH_ALPHA = {
+    ".mov": Encoding("prores_ks", "yuva444p10le", {"profile": "4444", "qscale": "4"}),
+    ".webm": Encoding("libvpx-vp9", "yuva420p", VP9_OPTIONS),
+}
+
+
+@contextmanager
+def video_file(path: Path, size: tuple[int, int], fps: float, alpha: bool) -> Iterator[Write]:
+    """Takes I420, followed by a plane of alpha if there is one."""
+    encodings = WITH_ALPHA if alpha else OPAQUE
+    if not (encoding := encodings.get(path.suffix.lower())):
+        raise UserError(f"Can't write {path}. Name a folder, or end in {', '.join(encodings)}.")
+    with drafts_in(path.parent, path) as drafts:
+        draft = drafts.resolve() / f"video{path.suffix.lower()}"
+        with av.open(str(draft), "w") as container, encoders(1) as submit:
+            rate = Fraction(fps).limit_denominator(1001)
+            stream = cast(av.VideoStream, container.add_stream(encoding.codec, rate))
+            stream.options = dict(encoding.options)
+            stream.width, stream.height, stream.pix_fmt = *size, encoding.pixels
+            codec = stream.codec_context
+            codec.time_base, codec.thread_type = TICK_S, "AUTO"
+            codec.colorspace, codec.color_range = SMPTE_170M, ColorRange.MPEG
+            codec.color_primaries = codec.color_trc = BT_709
+
+            def encode(planes: Array | None, time_s: float = 0.0) -> None:
+                frame = None if planes is None else _frame(planes, size, alpha, time_s)
+                for packet in stream.encode(frame):
+                    packet.duration = round(1 / (rate * (packet.time_base or TICK_S)))
+                    container.mux(packet)
+
+            yield lambda planes, time_s: submit(encode, planes, time_s)
+            submit(encode, None)
+        draft.replace(path)
+
+
+def _frame(planes: Array, size: tuple[int, int], alpha: bool, time_s: float) -> av.VideoFrame:
+    frame, rest = av.VideoFrame(*size, "yuva420p" if alpha else "yuv420p"), planes.ravel()
+    for plane in frame.planes:
+        own, rest = np.split(rest, [plane.width * plane.height])
+        rows = np.ndarray((plane.height, plane.line_size), np.uint8, memoryview(plane))
+        rows[:, : plane.width] = own.reshape(plane.height, plane.width)
+    frame.pts, frame.time_base = round(time_s / TICK_S), TICK_S
+    frame.colorspace, frame.color_range = Colorspace.ITU601, ColorRange.MPEG
+    return frame

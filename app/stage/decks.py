@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Lock
@@ -53,24 +53,26 @@ class Pdf:
     """Reads a private copy, because PDFium reads lazily and the original may be saved over."""
 
     def __init__(self, name: Path, file: Path) -> None:
-        import pypdfium2 as pdfium
+        from pypdfium2 import PdfDocument, raw
 
         self._name = name
-        with ExitStack() as opened:
-            copy = opened.enter_context(TemporaryFile())
-            with file.open("rb") as original:
-                shutil.copyfileobj(original, copy)
-            with _PDFIUM:
-                try:
-                    self._document = pdfium.PdfDocument(copy)
-                except pdfium.PdfiumError as error:
-                    if error.err_code == pdfium.raw.FPDF_ERR_PASSWORD:
-                        raise locked(name) from None
-                    raise
-                opened.callback(self._close_document)
-                self.count = len(self._document)
+        with file.open("rb") as original, TemporaryFile() as copy:
+            shutil.copyfileobj(original, copy)
+            self._bytes = np.memmap(copy, mode="r")  # it keeps the copy alive
+        # PdfDocument would blame a PDF without pages on whatever error PDFium met last.
+        with _PDFIUM:
+            loaded = raw.FPDF_LoadMemDocument64(self._bytes.ctypes.data, len(self._bytes), None)
+            if not loaded:
+                raise (
+                    locked(name) if raw.FPDF_GetLastError() == raw.FPDF_ERR_PASSWORD else OSError()
+                )
+            self._document = PdfDocument(loaded)
+            self.count = len(self._document)
+        try:
             _check_count(name, self.count)
-            self._opened = opened.pop_all()
+        except UserError:
+            self.close()
+            raise
 
     def render(self, page: int, room: Size) -> Array:
         with (
@@ -90,9 +92,6 @@ class Pdf:
                 return np.array(bitmap.to_numpy()[:height, :width])
 
     def close(self) -> None:
-        self._opened.close()
-
-    def _close_document(self) -> None:
         with _PDFIUM:
             self._document.close()
 
@@ -130,5 +129,7 @@ def _natural(file: Path) -> tuple[list[int | str], str]:
 
 
 def _check_count(name: Path, count: int) -> None:
+    if count == 0:
+        raise UserError(f"{name} has no pages. {EXPORT_AGAIN}")
     if count > MOST_PAGES:
         raise UserError(f"{name} has {count} pages, and the limit is {MOST_PAGES}. Split it up.")

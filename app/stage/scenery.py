@@ -10,7 +10,8 @@ import cv2
 from app.errors import UserError
 from app.settings import Settings
 from app.stage.backgrounds import BLUR, Background, is_instant, open_background
-from app.stage.geometry import Rect, Size, fitted
+from app.stage.geometry import WHOLE, Rect, Size, fitted
+from app.stage.layout import slide_room
 from app.stage.loader import Loader
 from app.stage.slides import Slides
 from app.stage.still import PLAIN, Still
@@ -66,11 +67,13 @@ class Scenery:
         return self._backgrounds.loading or self._decks.loading or self._page_due
 
     def scene(self, settings: Settings, step_s: float) -> Scene:
-        """A video moves on by `step_s`; live, it follows the clock instead."""
+        """A video moves on by `step_s`; live, it follows the clock. Unseen, it rests."""
         with self._lock:
             if self._live:
                 step_s, self._asked_s = monotonic() - self._asked_s, monotonic()
-            background, page = self._background(settings.background, step_s), self._page(settings)
+            page = self._page(settings)
+            covered = page and page.size == self._size and slide_room(settings) == WHOLE
+            background = self._background(settings.background, 0 if covered else step_s)
             self._scene = Scene(background, page, self._color == BLUR and page is None)
             return self._scene
 

@@ -7,6 +7,9 @@ from contextlib import suppress
 JOIN_VIDEO_GROUP = "Run `sudo usermod -aG video $USER`, then log out and in again."
 LOAD_LOOPBACK = "sudo modprobe v4l2loopback exclusive_caps=1 card_label=Downstage"
 
+UDEV_RULES = "99-realsense-libusb.rules"
+UDEV_RULES_FOLDER = "https://raw.githubusercontent.com/IntelRealSense/librealsense/master/config/"
+
 INSTALLERS = {
     "debian": "sudo apt install",
     "fedora": "sudo dnf install",
@@ -55,3 +58,26 @@ def set_up_virtual_camera() -> str:
         "Install OBS Studio 30 or later from obsproject.com, press its Start Virtual Camera "
         "once, then stop it and close OBS."
     )
+
+
+def allow_camera() -> str:
+    if sys.platform == "linux":
+        return JOIN_VIDEO_GROUP
+    return "Allow Downstage, or the terminal that starts it, under Privacy > Camera in Settings."
+
+
+def allow_realsense() -> str:
+    if sys.platform != "linux":
+        return allow_camera()
+    return (
+        f"Run `sudo curl -fLo /etc/udev/rules.d/{UDEV_RULES} {UDEV_RULES_FOLDER}{UDEV_RULES}` and "
+        "`sudo udevadm control --reload`, then plug the camera in again."
+    )
+
+
+def busy(camera: str) -> str:
+    return f"Another program is using {camera}. Close it, or in the call pick the virtual camera."
+
+
+def stopped(camera: str) -> str:
+    return f"{camera} has stopped sending pictures. Check its cable."

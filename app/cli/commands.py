@@ -89,8 +89,8 @@ def render(
         Path | None,
         typer.Option(
             metavar="FILE|DIR",
-            help="The cut-out, at the source's size: a .mov or .webm of the speaker with alpha, "
-            "or a folder of 8-bit PNG mattes.",
+            help="The cut-out: a .mov or .webm of the speaker with alpha, or a folder of 8-bit "
+            "PNG mattes at the source's size.",
         ),
     ] = None,
     seconds: ClipSeconds = None,

@@ -85,22 +85,15 @@ def _open_result(stack: ExitStack, path: Path, job: Job, source: Source) -> tupl
 
 
 def _open_alpha(stack: ExitStack, path: Path, job: Job, source: Source) -> tuple[Take, Write]:
-    download, (columns, rows) = job.processor.backend.download, source.size
+    stage, backend, (columns, rows) = job.processor.stage, job.processor.backend, source.size
 
     def matte_alone(_: Picture, matte: Matte) -> Array:
-        return download(matte.alpha)[0][:rows, :columns].copy()
-
-    def speaker(_: Picture, matte: Matte) -> Array:
-        # Where alpha is 0 the planes hold the room, which any player that ignores alpha would show.
-        y, u, v, alpha = download(*matte.foreground, matte.alpha)
-        quads = cv2.dilate(alpha, np.ones((2, 2), np.uint8), anchor=(0, 0))[::2, ::2] > 0
-        planes = np.where(alpha > 0, y, 16), np.where(quads, u, 128), np.where(quads, v, 128), alpha
-        return np.concatenate(planes, axis=None)
+        return backend.download(matte.alpha)[0][:rows, :columns].copy()
 
     if not _is_file(path):
         return matte_alone, stack.enter_context(png_folder(path, None))
-    size, fps = (columns + columns % 2, rows + rows % 2), job.settings.fps or source.fps
-    return speaker, stack.enter_context(video_file(path, size, fps, alpha=True))
+    writer = video_file(path, stage.size, job.settings.fps or source.fps, alpha=True)
+    return lambda _, matte: stage.cutout(matte), stack.enter_context(writer)
 
 
 def _is_file(path: Path) -> bool:

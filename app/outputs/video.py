@@ -42,7 +42,7 @@ WITH_ALPHA = {
 
 @contextmanager
 def video_file(path: Path, size: tuple[int, int], fps: float, alpha: bool) -> Iterator[Write]:
-    """Takes I420, followed by a plane of alpha if there is one."""
+    """Takes I420, or with `alpha` RGBA."""
     encodings = WITH_ALPHA if alpha else OPAQUE
     if not (encoding := encodings.get(path.suffix.lower())):
         raise UserError(f"Can't write {path}. Name a folder, or end in {', '.join(encodings)}.")
@@ -58,23 +58,18 @@ def video_file(path: Path, size: tuple[int, int], fps: float, alpha: bool) -> It
             codec.colorspace, codec.color_range = SMPTE_170M, ColorRange.MPEG
             codec.color_primaries = codec.color_trc = BT_709
 
-            def encode(planes: Array | None, time_s: float = 0.0) -> None:
-                frame = None if planes is None else _frame(planes, size, alpha, time_s)
+            def encode(pixels: Array | None, time_s: float = 0.0) -> None:
+                frame = None if pixels is None else _frame(pixels, alpha, time_s)
                 for packet in stream.encode(frame):
                     packet.duration = round(1 / (rate * (packet.time_base or TICK_S)))
                     container.mux(packet)
 
-            yield lambda planes, time_s: submit(encode, planes, time_s)
+            yield lambda pixels, time_s: submit(encode, pixels, time_s)
             submit(encode, None)
         draft.replace(path)
 
 
-def _frame(planes: Array, size: tuple[int, int], alpha: bool, time_s: float) -> av.VideoFrame:
-    frame, rest = av.VideoFrame(*size, "yuva420p" if alpha else "yuv420p"), planes.ravel()
-    for plane in frame.planes:
-        own, rest = np.split(rest, [plane.width * plane.height])
-        rows = np.ndarray((plane.height, plane.line_size), np.uint8, memoryview(plane))
-        rows[:, : plane.width] = own.reshape(plane.height, plane.width)
+def _frame(pixels: Array, alpha: bool, time_s: float) -> av.VideoFrame:
+    frame = av.VideoFrame.from_ndarray(pixels, "rgba" if alpha else "yuv420p")
     frame.pts, frame.time_base = round(time_s / TICK_S), TICK_S
-    frame.colorspace, frame.color_range = Colorspace.ITU601, ColorRange.MPEG
     return frame

@@ -11,7 +11,11 @@ from app.sources.source import Camera, Source
 # The first row that takes the spec wins, and only then is its class imported.
 SOURCES: dict[str, Callable[[str, Settings], bool]] = {
     "demo:Demo": lambda spec, _: spec == "demo",
+    "realsense.camera:RealSense": lambda spec, _: spec.partition(":")[0] == "realsense",
+    "webcam:Webcam": lambda spec, _: spec.startswith(("webcam:", "/dev/")) or spec == "webcam",
     "recording:Recording": lambda spec, _: Path(spec).is_dir(),
+    "realsense.file:RealSenseFile": lambda spec, _: Path(spec).suffix.lower() in (".bag", ".db3"),
+    "video:Video": lambda spec, _: Path(spec).is_file(),
 }
 
 
@@ -21,9 +25,23 @@ def open_source(spec: str, settings: Settings) -> Source:
         if takes(spec, settings):
             source: Source = resolve_name(f"{__name__}.{location}")(spec, settings)
             return source
-    raise UserError(f"There is no file, folder or camera called {spec}.")
+    cameras = list_cameras()
+    for camera in cameras:
+        if spec == "camera" or spec.casefold() == camera.name.casefold():
+            return open_source(camera.spec, settings)
+    if spec == "camera":
+        raise UserError("No camera was found. Plug one in, or run `downstage doctor`.")
+    choice = ", ".join(["demo", *(camera.name for camera in cameras)])
+    raise UserError(f"There is no file, folder or camera called {spec}. At hand: {choice}.")
 
 
 def list_cameras() -> list[Camera]:
-    """RealSenses, then webcams. It takes about 0.1 s, and never raises."""
-    return []
+    """RealSenses, then the other webcams. It takes about 0.1 s."""
+    from app.sources import webcam
+    from app.sources.realsense import camera as realsense
+
+    depth_cameras = realsense.cameras()
+    # Where the SDK can't see a RealSense, as on macOS, its colour camera still serves.
+    return depth_cameras + [
+        camera for camera in webcam.cameras() if not (depth_cameras and "RealSense" in camera.name)
+    ]

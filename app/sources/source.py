@@ -19,6 +19,7 @@ class Source(Protocol):
     count: int | None = None  # of frames; None if it has no end or does not say
     live: bool = False  # a camera keeps its own time; the others deliver as fast as they are read
     notice: str = ""  # why it works less well than it could
+    aligned: bool = False  # set it to be given no raw depth, which costs a RealSense 4 ms a frame
 
     def frames(self) -> Iterator[Frame]:
         """Every frame, from the first. A camera that stops raises within about a second."""
@@ -47,3 +48,9 @@ def checked_size(size: tuple[int, int], name: object) -> tuple[int, int]:
             f"{SMALLEST_SIDE_PX} to {LARGEST_SIDE_PX} pixels."
         )
     return size
+
+
+def camera_mode(settings: Settings) -> tuple[tuple[int, int], float]:
+    """The size and rate to ask a camera for: 720p at 30, or more if the output has more."""
+    size = (1920, 1080) if settings.size and settings.size[1] > 720 else (1280, 720)
+    return size, max(settings.fps or 0, 30.0)

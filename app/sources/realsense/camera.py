@@ -1,0 +1,139 @@
+"""A RealSense that is plugged in."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from math import log
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import cv2
+import numpy as np
+
+from app import cures
+from app.errors import UserError
+from app.settings import Settings
+from app.sources.realsense.sdk import context, explained, sdk
+from app.sources.source import Camera, Source, camera_mode, checked_size
+from gpu_kernels.backend import Array
+from segmentation.frame import DepthCamera, Frame, Lens
+
+from app.sources.realsense.streams import POLL_MS, Streams
+
+FIRST_FRAME_S, NEXT_FRAME_S = 3.0, 1.0  # then the camera counts as stopped
+MAINS = {"50": 1, "60": 2, "auto": 3}
+def cameras() -> list[Camera]:
+    try:
+        found = [(_info(device, "name"), _info(device, "serial_number")) for device in _devices()]
+    except UserError:  # `doctor` tells why
+        return []
+    names = [name for name, _ in found]
+    return [
+        Camera(
+            f"realsense:{serial}",
+            f"{name} ({serial})" if names.count(name) > 1 else name,
+            "realsense",
+        )
+        for name, serial in found
+    ]
+
+
+class RealSense(Streams):
+    """`realsense` is the first one, and `realsense:SERIAL` a certain one.
+
+    It drives the sensors itself: the SDK's `pipeline` waits 15 s for a camera that has gone.
+    """
+
+    live = True
+
+    def __init__(self, spec: str, settings: Settings) -> None:
+        serial = spec.partition(":")[2]
+        devices = [one for one in _devices() if serial in ("", _info(one, "serial_number"))]
+        if not devices:
+            raise UserError(f"The RealSense {serial}".strip() + " is not plugged in. Plug it in.")
+        self.name = _info(devices[0], "name")
+        self.key = f"realsense:{_info(devices[0], 'serial_number')}"
+        self._started: list[Any] = []
+        try:
+            self._choose(devices[0], *camera_mode(settings))
+            self._start()
+        except RuntimeError as error:
+            self.close()
+            raise explained(error, self.name) from None
+        if _info(devices[0], "usb_type_descriptor").startswith("2"):
+            self.notice = (
+                f"{self.name} is on USB 2, which limits it to {self.size[0]}x{self.size[1]}. "
+                "Use a USB 3 port and cable."
+            )
+        self.adjust(settings)
+
+    def frames(self) -> Iterator[Frame]:
+        try:
+            yield from self._frames(self._framesets())
+        except RuntimeError as error:
+            raise explained(error, self.name) from None
+
+    def adjust(self, settings: Settings) -> None:
+        steps_a_ms = 1000 if self._one_sensor else 10  # a colour camera counts in 100 µs
+        values = {
+            "auto_exposure_priority": 0,  # or the frame rate falls in dim light
+            "enable_auto_exposure": settings.exposure_ms is None,
+            "exposure": settings.exposure_ms and settings.exposure_ms * steps_a_ms,
+            "enable_auto_white_balance": settings.white_balance_k is None,
+            "white_balance": settings.white_balance_k,
+            "power_line_frequency": MAINS[settings.mains],
+        }
+        for name, value in values.items():
+            option, sensor = getattr(sdk().option, name), self._color_sensor
+            with suppress(RuntimeError):  # each model lacks some of them
+                if value is not None:
+                    limits = sensor.get_option_range(option)
+                    steps = round(
+                        (min(max(value, limits.min), limits.max) - limits.min) / limits.step
+                    )
+                    sensor.set_option(option, limits.min + steps * limits.step)
+
+    def _start(self) -> None:
+        self._syncer = sdk().syncer()
+        wanted = [(self._color_sensor, [self._color])]
+        if self._depth and self._one_sensor:
+            wanted[0][1].append(self._depth[1])
+        elif self._depth:
+            wanted.append((self._depth[0], [self._depth[1]]))
+        for sensor, profiles in wanted:
+            sensor.open(profiles)
+            self._started.append(sensor)
+        for sensor in self._started:
+            sensor.start(self._syncer)
+
+    def close(self) -> None:
+        while self._started:
+            sensor = self._started.pop()
+            for end in sensor.stop, sensor.close:
+                with suppress(RuntimeError):  # it may be unplugged, or not have started
+                    end()
+
+    def _framesets(self) -> Iterator[Any]:
+        deadline_s = monotonic() + FIRST_FRAME_S
+        while True:
+            arrived, frameset = self._syncer.try_wait_for_frames(POLL_MS)
+            if arrived:
+                yield frameset
+            if arrived and frameset.get_color_frame():
+                deadline_s = monotonic() + NEXT_FRAME_S
+            elif monotonic() > deadline_s:
+                raise UserError(cures.stopped(self.name))
+
+
+def _devices() -> list[Any]:
+    try:
+        return list(context().query_devices())
+    except RuntimeError as error:
+        raise explained(error, "the RealSense") from None
+
+
+def _info(device: Any, name: str) -> str:
+    field = getattr(sdk().camera_info, name)
+    return str(device.get_info(field)) if device.supports(field) else ""
+
+

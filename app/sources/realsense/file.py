@@ -1,0 +1,67 @@
+"""A .bag or .db3 that the SDK recorded."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from math import log
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import cv2
+import numpy as np
+
+from app import cures
+from app.errors import UserError
+from app.settings import Settings
+from app.sources.realsense.sdk import context, explained, sdk
+from app.sources.source import Camera, Source, camera_mode, checked_size
+from gpu_kernels.backend import Array
+from segmentation.frame import DepthCamera, Frame, Lens
+
+from app.sources.realsense.streams import POLL_MS, Streams
+class RealSenseFile(Streams):
+    def __init__(self, spec: str, settings: Settings) -> None:
+        path = self._path = Path(spec).resolve()
+        self.name, self.key = path.name, str(path)
+        self._pipeline: Any = None
+        if not path.is_file():
+            raise UserError(f"There is no file called {spec}.")
+        try:
+            self._choose(sdk().context().load_device(str(path)), *camera_mode(settings))
+        except RuntimeError as error:
+            raise self._unreadable(error) from None
+
+    def frames(self) -> Iterator[Frame]:
+        try:
+            yield from self._frames(self._framesets())
+        except RuntimeError as error:
+            raise self._unreadable(error) from None
+
+    def close(self) -> None:
+        pipeline, self._pipeline = self._pipeline, None
+        if pipeline:
+            pipeline.stop()
+
+    def _framesets(self) -> Iterator[Any]:
+        self.close()
+        pipeline, config = sdk().pipeline(), sdk().config()
+        config.enable_device_from_file(str(self._path), repeat_playback=False)
+        for mode in [self._color, self._depth[1]] if self._depth else [self._color]:
+            config.enable_stream(mode.stream_type(), mode.format(), mode.fps())
+        playback = config.resolve(sdk().pipeline_wrapper(pipeline)).get_device().as_playback()
+        playback.set_real_time(False)  # before the start, or the first frames may be dropped
+        pipeline.start(config)
+        self._pipeline = pipeline
+        while True:
+            ended = playback.current_status() == sdk().playback_status.stopped
+            arrived, frameset = pipeline.try_wait_for_frames(POLL_MS)
+            if arrived:
+                yield frameset
+            elif ended:
+                return
+
+    def _unreadable(self, error: RuntimeError) -> UserError:
+        reason = " ".join(str(error).split())
+        return UserError(f"{self._path} is damaged or is no RealSense recording ({reason}).")
+
+

@@ -1,0 +1,53 @@
+"""A video file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from app.errors import UserError
+from app.settings import Settings
+from app.sources.source import Source, checked_size
+from gpu_kernels.backend import Array
+from segmentation.frame import Frame, Lens
+
+
+class Video(Source):
+    def __init__(self, spec: str, settings: Settings) -> None:
+        self._path = Path(spec).resolve()  # so that FFmpeg takes no part of it for a protocol
+        self.name, self.key = self._path.name, str(self._path)
+        first = next(self._decoded(), None)
+        if first is None:
+            raise UserError(f"{self._path} holds no picture. Choose a video.")
+        width, height = round(first.width * self._stretch), first.height
+        self._turns = round(first.rotation / 90)
+        self._stored_size = checked_size((width, height), self._path)
+        self.size = (height, width) if self._turns % 2 else (width, height)
+
+    def frames(self) -> Iterator[Frame]:
+        lens, time_s, stamp_s = Lens.usual(*self.size), -1 / self.fps, None
+        for picture in self._decoded():
+            step_s = picture.time - stamp_s if picture.time and stamp_s is not None else 0
+            time_s, stamp_s = time_s + (step_s if step_s > 0 else 1 / self.fps), picture.time
+            yield Frame(self._upright(picture), time_s, lens)
+
+    def _upright(self, picture: av.VideoFrame) -> Array:
+        width, height = self._stored_size
+        rgb = self._reformatter.reformat(picture, width, height, "rgb24").to_ndarray()
+        return np.ascontiguousarray(np.rot90(rgb, self._turns))
+
+    def _decoded(self) -> Iterator[av.VideoFrame]:
+        try:
+            with av.open(str(self._path), metadata_errors="ignore") as container:
+                for stream in container.streams.video[:1]:
+                    checked_size((stream.width, stream.height), self._path)
+                    self.fps = float(stream.average_rate or stream.guessed_rate or 30)
+                    self.count = stream.frames or None
+                    self._stretch = float(stream.sample_aspect_ratio or 1)
+                    self._reformatter = VideoReformatter()
+                    stream.thread_type = "AUTO"
+                    yield from container.decode(stream)
+        except av.FFmpegError as error:
+            raise UserError(f"{self._path} is damaged or is no video ({error.strerror}).") from None

@@ -69,9 +69,25 @@ def window(
         if overrides:
             raise UserError(f"Put {flag(min(overrides))} after `{context.invoked_subcommand}`.")
         return None
-    from app.cli.window import open_window
+    from app.doctor.software import window_fault
+
+    if fault := window_fault():
+        raise UserError(fault)
+    from app.ui.main import open_window
 
     return open_window(overrides)
+
+
+@commands.command()
+@with_settings(ALL)
+def run(seconds: Seconds = None, *, overrides: dict[str, Any]) -> None:
+    """Stream to the virtual camera with no window.
+
+    It starts from the window's saved settings.
+    """
+    from app.cli.run import run
+
+    run(overrides, seconds)
 
 
 @commands.command()
@@ -122,3 +138,44 @@ def bench(
     from app.cli.bench import bench
 
     bench(Settings(source=source, **overrides), as_json, seconds)
+
+
+@commands.command()
+@with_settings({"source", "calibration", "exposure_ms", "white_balance_k", "mains", "size", "fps"})
+def record(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    seconds: Seconds = None,
+    *,
+    overrides: dict[str, Any],
+) -> None:
+    """Save a camera as a recording.
+
+    It takes the first camera unless --source names another. --size and --fps pick the camera's
+    mode: 720p at 30 unless they ask for more.
+    """
+    from app.cli.record import record
+
+    record(Settings(**overrides), folder, seconds)
+
+
+@commands.command()
+def ctl(
+    action: Annotated[str, typer.Argument(help="next, previous, hide, show or preset.")],
+    name: Annotated[str | None, typer.Argument(help="The preset's name.")] = None,
+) -> None:
+    """Turn the page, hide the speaker or switch preset in the running app."""
+    from app.pipeline.control import send_command
+
+    send_command(action, name)
+
+
+@commands.command()
+@with_settings({"models"})
+def doctor(*, overrides: dict[str, Any]) -> int:
+    """Check cameras, the virtual camera, the GPU and the weights, and say how to fix each.
+
+    It changes nothing, and exits with 1 if it finds a fault.
+    """
+    from app.cli.doctor import doctor
+
+    return doctor(overrides.get("models"))

@@ -42,15 +42,16 @@ class Job:
             if problem not in self.said:
                 self.said.add(problem)
                 say(problem)
+        if stage.page_turn and stage.slides:
+            page = min(max(self.settings.page + stage.page_turn, 1), stage.slides.count)
+            self.settings = self.settings.changed(page=page)
         return picture, matte
 
     def close(self) -> None:
         self.processor.close()
 
     def _prepare(self, size: tuple[int, int]) -> None:
-        self.processor.stage.backdrop(self.settings)
-        if self.processor.stage.problem:
-            raise UserError(self.processor.stage.problem)
+        self.processor.stage.backdrop(self.settings)  # loads it, or says why it can't
         if self.settings.room:
             with closing(open_source(str(self.settings.room), self.settings)) as room:
                 if room.size != size:

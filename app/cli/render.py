@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TypeVar
 
 import cv2
-import numpy as np
 
 from app.cli.console import with_progress
 from app.cli.offline import Job, networks_for

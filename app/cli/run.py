@@ -20,13 +20,15 @@ POLL_S = 0.2
 def run(overrides: dict[str, Any], seconds: float | None) -> None:
     start_log()
     store = SettingsStore(overrides)
-    settings = store.settings
-    _check_files(settings, overrides)
-    end_s, told = inf, set[str]()
-    with Session(settings) as session, ControlServer(session), suppress(KeyboardInterrupt):
+    if store.document.problem:
+        say(store.document.problem)
+    end_s, told, starting = inf, set[str](), True
+    with Session(store.settings) as session, ControlServer(session), suppress(KeyboardInterrupt):
         session.go_on_air()
         while time.monotonic() < end_s:
             status = session.status
+            if starting:
+                starting = _check_start(session, status, overrides)
             if status.camera_problem:
                 raise UserError(status.camera_problem)
             if seconds and end_s == inf and status.on_air:
@@ -37,6 +39,16 @@ def run(overrides: dict[str, Any], seconds: float | None) -> None:
                     say(line)
             told = set(news)
             time.sleep(POLL_S)
+
+
+def _check_start(session: Session, status: Status, overrides: dict[str, Any]) -> bool:
+    """A mistyped path ends the command. Once all has loaded, a call outlasts any fault."""
+    stage = session.stage
+    if status.source_problem and not is_camera(session.settings.source or "camera"):
+        raise UserError(status.source_problem)
+    if stage and stage.problem and overrides.keys() & {"background", "slides", "page"}:
+        raise UserError(stage.problem)
+    return not (stage and status.fps) or stage.loading
 
 
 def _news(status: Status) -> list[str]:

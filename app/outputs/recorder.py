@@ -35,7 +35,10 @@ def save_recording(frames: Iterable[Frame], fps: float, folder: Path) -> None:
 
 def _camera(frame: Frame, fps: float) -> str:
     camera = CameraFile(
-        fps=fps, depth_units=frame.depth_unit_m, baseline=frame.baseline_m or None, **vars(frame.lens)
+        fps=fps,
+        depth_units=frame.depth_unit_m,
+        baseline=frame.baseline_m or None,
+        **vars(frame.lens),
     )
     return camera.model_dump_json(indent=2, exclude_none=True) + "\n"
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import cast
 
 import av
-import numpy as np
-from av.video.reformatter import ColorRange, Colorspace
+from av.video.reformatter import ColorRange
 
 from app.errors import UserError
 from app.outputs.files import Write, drafts_in, encoders

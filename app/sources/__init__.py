@@ -35,6 +35,11 @@ def open_source(spec: str, settings: Settings) -> Source:
     raise UserError(f"There is no file, folder or camera called {spec}. At hand: {choice}.")
 
 
+def is_camera(spec: str) -> bool:
+    """Such a source is worth waiting for."""
+    return spec.partition(":")[0] in ("camera", "realsense", "webcam") or spec.startswith("/dev/")
+
+
 def list_cameras() -> list[Camera]:
     """RealSenses, then the other webcams. It takes about 0.1 s."""
     from app.sources import webcam

@@ -39,6 +39,7 @@ class Camera:
     spec: str  # for open_source
     name: str
     kind: Literal["realsense", "webcam"]
+    problem: str = ""  # what is plain without opening it, and the cure
 
 
 def checked_size(size: tuple[int, int], name: object) -> tuple[int, int]:

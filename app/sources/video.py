@@ -13,10 +13,12 @@ from app.sources.source import Source, checked_size
 from gpu_kernels.backend import Array
 from segmentation.frame import Frame, Lens
 
+NO_NETWORK = {"protocol_whitelist": "none"}  # or a playlist would fetch what it lists
+
 
 class Video(Source):
     def __init__(self, spec: str, settings: Settings) -> None:
-        self._path = Path(spec).resolve()  # so that FFmpeg takes no part of it for a protocol
+        self._path = Path(spec).resolve()
         self.name, self.key = self._path.name, str(self._path)
         first = next(self._decoded(), None)
         if first is None:
@@ -40,7 +42,10 @@ class Video(Source):
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
         try:
-            with av.open(str(self._path), metadata_errors="ignore") as container:
+            with (
+                self._path.open("rb") as file,
+                av.open(file, "r", options=NO_NETWORK, metadata_errors="ignore") as container,
+            ):
                 for stream in container.streams.video[:1]:
                     checked_size((stream.width, stream.height), self._path)
                     self.fps = float(stream.average_rate or stream.guessed_rate or 30)
@@ -49,5 +54,5 @@ class Video(Source):
                     self._reformatter = VideoReformatter()
                     stream.thread_type = "AUTO"
                     yield from container.decode(stream)
-        except av.FFmpegError as error:
+        except (av.FFmpegError, OSError) as error:
             raise UserError(f"{self._path} is damaged or is no video ({error.strerror}).") from None

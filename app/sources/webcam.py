@@ -32,7 +32,7 @@ def cameras() -> list[Camera]:
     """Without those that Downstage sends to: it would film its own output."""
     virtual = loopback.devices()
     return [
-        Camera(f"webcam:{name}", name, "webcam")
+        Camera(f"webcam:{name}", name, "webcam", _forbidden(name, device))
         for name, device in _devices().items()
         if device.path not in virtual and device.name not in VIRTUAL_CAMERAS
     ]
@@ -46,8 +46,8 @@ class Webcam(Source):
     def __init__(self, spec: str, settings: Settings) -> None:
         self.name, device = _find(spec)
         self.key = f"webcam:{self.name}"
-        if sys.platform == "linux" and not os.access(device.path, os.R_OK | os.W_OK):
-            raise UserError(f"You may not use {self.name}. {cures.allow_camera()}")
+        if problem := _forbidden(self.name, device):
+            raise UserError(problem)
         (width, height), fps = camera_mode(settings)
         capture = self._capture = cv2.VideoCapture(device.index, API)
         # Uncompressed 720p does not fit through USB 2 at 30 frames a second.
@@ -93,6 +93,12 @@ def _find(spec: str) -> tuple[str, Any]:
             return name, device
     wanted = spec.removeprefix("webcam").removeprefix(":")
     raise UserError(f"The webcam {wanted}".strip() + " is not plugged in. Plug it in.")
+
+
+def _forbidden(name: str, device: Any) -> str:
+    if sys.platform == "linux" and not os.access(device.path, os.R_OK | os.W_OK):
+        return f"You may not use {name}. {cures.allow_camera()}"
+    return ""
 
 
 def _hold_frame_rate(path: str) -> None:

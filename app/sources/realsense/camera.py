@@ -2,40 +2,33 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from math import log
-from pathlib import Path
 from time import monotonic
 from typing import Any
-
-import cv2
-import numpy as np
 
 from app import cures
 from app.errors import UserError
 from app.settings import Settings
 from app.sources.realsense.sdk import context, explained, sdk
-from app.sources.source import Camera, Source, camera_mode, checked_size
-from gpu_kernels.backend import Array
-from segmentation.frame import DepthCamera, Frame, Lens
-
 from app.sources.realsense.streams import POLL_MS, Streams
+from app.sources.source import Camera, camera_mode
+from segmentation.frame import Frame
 
 FIRST_FRAME_S, NEXT_FRAME_S = 3.0, 1.0  # then the camera counts as stopped
 MAINS = {"50": 1, "60": 2, "auto": 3}
+
+
 def cameras() -> list[Camera]:
     try:
-        found = [(_info(device, "name"), _info(device, "serial_number")) for device in _devices()]
+        found = devices()
     except UserError:  # `doctor` tells why
         return []
-    names = [name for name, _ in found]
-    return [
-        Camera(
-            f"realsense:{serial}",
-            f"{name} ({serial})" if names.count(name) > 1 else name,
-            "realsense",
-        )
-        for name, serial in found
-    ]
+    names = [_info(device, "name") for device in found]
+    listed = []
+    for name, device in zip(names, found, strict=True):
+        serial = _info(device, "serial_number")
+        unique = f"{name} ({serial})" if names.count(name) > 1 else name
+        listed.append(Camera(f"realsense:{serial}", unique, "realsense", _slow_link(device)))
+    return listed
 
 
 class RealSense(Streams):
@@ -48,23 +41,19 @@ class RealSense(Streams):
 
     def __init__(self, spec: str, settings: Settings) -> None:
         serial = spec.partition(":")[2]
-        devices = [one for one in _devices() if serial in ("", _info(one, "serial_number"))]
-        if not devices:
+        found = [one for one in devices() if serial in ("", _info(one, "serial_number"))]
+        if not found:
             raise UserError(f"The RealSense {serial}".strip() + " is not plugged in. Plug it in.")
-        self.name = _info(devices[0], "name")
-        self.key = f"realsense:{_info(devices[0], 'serial_number')}"
+        self.name = _info(found[0], "name")
+        self.key = f"realsense:{_info(found[0], 'serial_number')}"
         self._started: list[Any] = []
         try:
-            self._choose(devices[0], *camera_mode(settings))
+            self._choose(found[0], *camera_mode(settings))
             self._start()
         except RuntimeError as error:
             self.close()
             raise explained(error, self.name) from None
-        if _info(devices[0], "usb_type_descriptor").startswith("2"):
-            self.notice = (
-                f"{self.name} is on USB 2, which limits it to {self.size[0]}x{self.size[1]}. "
-                "Use a USB 3 port and cable."
-            )
+        self.notice = _slow_link(found[0])
         self.adjust(settings)
 
     def frames(self) -> Iterator[Frame]:
@@ -125,9 +114,9 @@ class RealSense(Streams):
                 raise UserError(cures.stopped(self.name))
 
 
-def _devices() -> list[Any]:
+def devices() -> list[Any]:
     try:
-        return list(context().query_devices())
+        return list(context().querydevices())
     except RuntimeError as error:
         raise explained(error, "the RealSense") from None
 
@@ -137,3 +126,7 @@ def _info(device: Any, name: str) -> str:
     return str(device.get_info(field)) if device.supports(field) else ""
 
 
+def _slow_link(device: Any) -> str:
+    if not _info(device, "usb_type_descriptor").startswith("2"):
+        return ""
+    return "The RealSense is on USB 2, so its picture is smaller. Use a USB 3 port and cable."

@@ -1,24 +1,17 @@
 """A .bag or .db3 that the SDK recorded."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from math import log
 from pathlib import Path
-from time import monotonic
 from typing import Any
 
-import cv2
-import numpy as np
-
-from app import cures
 from app.errors import UserError
 from app.settings import Settings
-from app.sources.realsense.sdk import context, explained, sdk
-from app.sources.source import Camera, Source, camera_mode, checked_size
-from gpu_kernels.backend import Array
-from segmentation.frame import DepthCamera, Frame, Lens
-
+from app.sources.realsense.sdk import sdk
 from app.sources.realsense.streams import POLL_MS, Streams
+from app.sources.source import camera_mode
+from segmentation.frame import Frame
+
+
 class RealSenseFile(Streams):
     def __init__(self, spec: str, settings: Settings) -> None:
         path = self._path = Path(spec).resolve()
@@ -63,5 +56,3 @@ class RealSenseFile(Streams):
     def _unreadable(self, error: RuntimeError) -> UserError:
         reason = " ".join(str(error).split())
         return UserError(f"{self._path} is damaged or is no RealSense recording ({reason}).")
-
-

@@ -1,0 +1,1 @@
+"""Looks for each piece that Downstage needs, and changes nothing."""

@@ -146,6 +146,11 @@ class Settings(BaseModel):
         default=None, description="The virtual camera, such as /dev/video10."
     )
 
+    # The window
+    theme: Literal["system", "light", "dark"] = Field(
+        default="system", description="The window's colours."
+    )
+
     def changed(self, **changes: Any) -> Self:
         """A validated copy."""
         return self.model_validate({**dict(self), **changes})

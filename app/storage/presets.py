@@ -26,16 +26,16 @@ class Presets:
     def __init__(self) -> None:
         self.document = Document("presets", dict[str, Settings], {})
 
-    def names(self) -> list[str]:
-        return list(self.document.load())
+    def looks(self) -> dict[str, dict[str, Any]]:
+        """By name, the changes that put each preset on."""
+        return {name: p.model_dump(include=LOOK) for name, p in self.document.load().items()}
 
     def look(self, name: str) -> dict[str, Any]:
-        """The changes that put a preset on."""
-        presets = self.document.load()
+        presets = self.looks()
         if name not in presets:
             cure = f"Choose from: {', '.join(presets)}" if presets else "Save one in the window"
             raise UserError(self.document.problem or f"There is no preset called {name}. {cure}.")
-        return presets[name].model_dump(include=LOOK)
+        return presets[name]
 
     def save(self, name: str, settings: Settings) -> None:
         preset = Settings(**settings.model_dump(include=LOOK))

@@ -47,7 +47,7 @@ def test_format_1_opens_whole():
     assert len(stored) > 25
     settings = SettingsStore({}).settings.model_dump(mode="json")
     assert {name: settings[name] for name in stored} == stored
-    assert Presets().names() == ["Keynote", "Café"]
+    assert list(Presets().looks()) == ["Keynote", "Café"]
     assert Presets().look("Café").items() >= {"background": "blur", "opacity": 0.75}.items()
     assert OwnBackgrounds().paths() == [Path("/pictures/été.jpg"), Path("/videos/sea.mp4")]
     shutil.copytree(FORMAT_1, scan_path("any").parent)
@@ -120,7 +120,7 @@ def test_presets_and_backgrounds_come_and_go():
     Presets().save("../a <b>", settings)
     Presets().save("other", settings)
     Presets().delete("other")
-    assert Presets().names() == ["../a <b>"]
+    assert list(Presets().looks()) == ["../a <b>"]
     look = Presets().look("../a <b>")
     assert look["layout"] == "left" and "margin" not in look
     for name in "aba":

@@ -1,0 +1,101 @@
+"""The session, as widgets see it: signals out, changes in, and slow work kept off their thread."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from app.pipeline.session import Session
+from app.pipeline.status import Status
+from app.pipeline.worker import explain
+from app.settings import Settings
+from app.storage.settings import SettingsStore
+
+T = TypeVar("T")
+
+TICK_MS, HIDDEN_TICK_MS, SAVE_AFTER_MS = 125, 500, 500
+
+
+class Model(QObject):
+    changed = Signal(Settings)  # by a widget, `downstage ctl` or a gesture
+    ticked = Signal(Status)
+    told = Signal(str)  # something that the user asked for has failed
+    _finished = Signal(object)
+
+    def __init__(self, session: Session, store: SettingsStore) -> None:
+        super().__init__()
+        self.session, self.store, self._announced = session, store, session.settings
+        # Apart, so that a slow thumbnail delays no save, and quitting waits for saves alone.
+        self._reader = ThreadPoolExecutor(1, "window-reads")
+        self._writer = ThreadPoolExecutor(1, "window-writes")
+        self._finished.connect(self._finish, Qt.ConnectionType.QueuedConnection)
+        self._ticks = QTimer(self, interval=HIDDEN_TICK_MS)
+        self._ticks.timeout.connect(self.tick)
+        self._ticks.start()
+        self._saving = QTimer(self, singleShot=True, interval=SAVE_AFTER_MS)
+        self._saving.timeout.connect(self._save)
+
+    @property
+    def settings(self) -> Settings:
+        return self.session.settings
+
+    def change(self, **changes: Any) -> None:
+        self.session.change(**changes)
+        self._announce()
+
+    def turn_page(self, step: int) -> None:
+        self.session.turn_page(step)
+        self._announce()
+
+    def toggle_air(self) -> None:
+        (self.session.go_off_air if self.session.on_air_wanted else self.session.go_on_air)()
+        self.tick()
+
+    def follow(self, show: Callable[[Settings], object]) -> None:
+        """Call `show` now and after each change."""
+        show(self.settings)
+        self.changed.connect(show)
+
+    def read(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
+        """Do `work` on a thread, and hand its result to `then` back on this one."""
+        self._reader.submit(work).add_done_callback(lambda done: self._finished.emit((done, then)))
+
+    def write(self, work: Callable[[], object], then: Callable[[], object] = lambda: None) -> None:
+        self._writer.submit(work).add_done_callback(
+            lambda done: self._finished.emit((done, lambda _: then()))
+        )
+
+    def set_visible(self, visible: bool) -> None:
+        self._ticks.setInterval(TICK_MS if visible else HIDDEN_TICK_MS)
+
+    def tick(self) -> None:
+        self._announce()
+        self.ticked.emit(self.session.status)
+
+    def close(self) -> None:
+        self._ticks.stop()
+        self._saving.stop()
+        self._save()
+        self.blockSignals(True)
+        self._reader.shutdown(wait=False, cancel_futures=True)
+        self._writer.shutdown()
+
+    def _announce(self) -> None:
+        if (settings := self.settings) is not self._announced:
+            self._announced = settings
+            self.changed.emit(settings)
+            self._saving.start()
+
+    def _save(self) -> None:
+        settings = self.settings
+        self.write(lambda: self.store.save(settings))
+
+    def _finish(self, job: tuple[Future[T], Callable[[T], object]]) -> None:
+        done, then = job
+        if self.signalsBlocked():
+            return
+        if isinstance(error := done.exception(), Exception):
+            self.told.emit(explain(error))
+        else:
+            then(done.result())

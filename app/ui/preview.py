@@ -1,0 +1,171 @@
+"""The live picture, on which the speaker is dragged, resized and chosen."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPen, QShowEvent
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from app.stage.layout import Placement
+from app.ui.model import Model
+from app.ui.screen import Screen
+from app.ui.theme import ACCENT
+
+if TYPE_CHECKING:
+    from segmentation.segmenter import View
+
+HANDLE_PX, GRIP_PX, INSET_PX = 5, 16, 8
+NUDGE, ZOOM = 0.02, 1.05
+NUDGES: dict[int, tuple[float, float]] = {
+    Qt.Key.Key_Left: (-NUDGE, 0),
+    Qt.Key.Key_Right: (NUDGE, 0),
+    Qt.Key.Key_Up: (0, -NUDGE),
+    Qt.Key.Key_Down: (0, NUDGE),
+}
+ZOOMS: dict[int, float] = {Qt.Key.Key_Plus: ZOOM, Qt.Key.Key_Equal: ZOOM, Qt.Key.Key_Minus: 1 / ZOOM}
+Cursor = Qt.CursorShape
+
+
+@dataclass
+class Drag:
+    start: QPointF
+    placement: Placement
+    anchor: QPointF | None  # of a resize; None for a move
+    on_speaker: bool
+    begun: bool = False
+
+
+class Preview(Screen):
+    chose = Signal()
+
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self._model = model
+        self._view: View | None = None
+        self._drag: Drag | None = None
+        self._hovering = False
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Preview")
+        self.setAccessibleDescription(
+            "Arrows turn the page. Shift and an arrow moves the speaker; plus and minus resize."
+        )
+        model.ticked.connect(lambda status: self.set_on_air(status.on_air))
+
+    def set_view(self, view: "View | None") -> None:
+        self._view = view
+        if self.isVisible():
+            self._model.session.watch(self.take, view)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._model.session.watch(self.take, self._view)
+        self._model.set_visible(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Minimising counts too."""
+        self._model.session.watch(None)
+        self._model.set_visible(False)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            point, box = event.position(), self._box()
+            foot = QPointF(box.center().x(), box.bottom() + INSET_PX)
+            anchor = foot if self._corner_at(point) is not None else None
+            self._drag = Drag(point, self._placement(), anchor, bool(anchor) or box.contains(point))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point, drag = event.position(), self._drag
+        if drag is None:
+            self._hover(point)
+            return
+        drag.begun |= (point - drag.start).manhattanLength() >= QApplication.startDragDistance()
+        if not (drag.begun and drag.on_speaker):
+            return
+        if drag.anchor:
+            zoom = QLineF(drag.anchor, point).length() / QLineF(drag.anchor, drag.start).length()
+            moved = drag.placement.as_custom(zoom=zoom, about=self.to_picture(drag.anchor))
+        else:
+            (x, y), (from_x, from_y) = self.to_picture(point), self.to_picture(drag.start)
+            moved = drag.placement.as_custom(x - from_x, y - from_y)
+        self._model.change(**moved)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        drag, self._drag = self._drag, None
+        if drag and not drag.begun and self.picture_rect.contains(drag.start.toPoint()):
+            x, y = drag.placement.to_camera(*self.to_picture(drag.start))
+            # Beyond the camera's picture is the room, as its upper corner is.
+            self._model.session.choose(*((x, y) if 0 <= x < 1 and 0 <= y < 1 else (0, 0)))
+            self.chose.emit()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hovering = False
+        self.update()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self._box().contains(event.position()):
+            zoom = ZOOM ** (event.angleDelta().y() / 120)
+            self._model.change(**self._placement().as_custom(zoom=zoom))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in NUDGES and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            changes = self._placement().as_custom(*NUDGES[event.key()])
+        elif event.key() in ZOOMS:
+            changes = self._placement().as_custom(zoom=ZOOMS[event.key()])
+        else:
+            event.ignore()
+            return
+        if not self._box().isEmpty():
+            self._model.change(**changes)
+
+    def paint_over(self, painter: QPainter) -> None:
+        stage = self._model.session.stage
+        if self._hovering and not (box := self._box()).isEmpty():
+            painter.setPen(QPen(QColor(ACCENT), 1.5))
+            painter.drawRect(box)
+            painter.setBrush(QColor("white"))
+            for corner in _corners(box):
+                painter.drawEllipse(corner, HANDLE_PX, HANDLE_PX)
+        if not self._view and stage and (gesture := stage.gesture):
+            radius = gesture.radius * self.picture_rect.height()
+            ring = QRectF(-radius, -radius, 2 * radius, 2 * radius)
+            ring.translate(self.from_picture(gesture.x, gesture.y))
+            painter.setClipRect(self.picture_rect)
+            for color, share in ((QColor(255, 255, 255, 140), 1), (ACCENT, gesture.progress)):
+                painter.setPen(QPen(QColor(color), 5, c=Qt.PenCapStyle.RoundCap))
+                painter.drawArc(ring, 90 * 16, round(-360 * 16 * share))
+            painter.setClipping(False)
+
+    def _placement(self) -> Placement:
+        """A diagnostic view is the camera's picture as it is."""
+        stage = self._model.session.stage
+        return stage.placement if stage and not self._view else Placement()
+
+    def _box(self) -> QRectF:
+        """Around the speaker, with its handles inside the picture."""
+        speaker = self._placement().speaker
+        if speaker.empty:
+            return QRectF()
+        box = QRectF(
+            self.from_picture(speaker.x, speaker.y), self.from_picture(speaker.right, speaker.bottom)
+        )
+        return box & QRectF(self.picture_rect).adjusted(INSET_PX, INSET_PX, -INSET_PX, -INSET_PX)
+
+    def _corner_at(self, point: QPointF) -> int | None:
+        box = self._box()
+        near = (i for i, at in enumerate(_corners(box)) if QLineF(at, point).length() < GRIP_PX)
+        return None if box.isEmpty() else next(near, None)
+
+    def _hover(self, point: QPointF) -> None:
+        corner, inside = self._corner_at(point), self._box().contains(point)
+        self._hovering = inside or corner is not None
+        if corner is None:
+            self.setCursor(Cursor.OpenHandCursor if inside else Cursor.ArrowCursor)
+        else:
+            self.setCursor(Cursor.SizeBDiagCursor if corner else Cursor.SizeFDiagCursor)
+
+
+def _corners(box: QRectF) -> tuple[QPointF, QPointF]:
+    """A speaker stands on the lower edge, and grows upwards."""
+    return box.topLeft(), box.topRight()

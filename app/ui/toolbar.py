@@ -1,0 +1,100 @@
+"""What a presenter reaches for in mid-talk: slides, pages, layouts and hiding."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMenu, QWidget
+
+from app.settings import Settings
+from app.stage.files import DECK_SUFFIXES
+from app.ui.model import Model
+from app.ui.widgets import STRETCH, ask_for_path, button, holding, label, row, tool, tooltip
+from assets import SAMPLE_DECK
+
+LAYOUTS = {
+    "full": "Full",
+    "left": "Left",
+    "right": "Right",
+    "bubble": "Corner bubble",
+    "beside": "Beside the slide",
+    "slide-only": "Slide only",
+}
+
+
+class Toolbar(QWidget):
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self._model = model
+        slides = button("Slides", lambda: None, "slides", "Open a deck, or drop one on the window")
+        slides.setMenu(self._menu())
+        slides.setProperty("hasMenu", True)
+        self._page = label()
+        self._paging = holding(
+            row(
+                tool("Previous page", partial(model.turn_page, -1), "previous", "PgUp"),
+                self._page,
+                tool("Next page", partial(model.turn_page, 1), "next", "PgDown"),
+                tool("Close the slides", self.close_deck, "close"),
+                spacing=2,
+            )
+        )
+        self._layouts = {}
+        for number, (layout, name) in enumerate(LAYOUTS.items(), 1):
+            widget = tool(name, partial(self._lay_out, layout), f"layout-{layout}", f"Ctrl+{number}")
+            widget.setIconSize(QSize(32, 22))
+            widget.setCheckable(True)
+            self._layouts[layout] = widget
+        self._hide = button(
+            "Hide me", self.toggle_hidden, "hide", "Show the backdrop alone", "Ctrl+B"
+        )
+        self._hide.setCheckable(True)
+        layouts = row(*self._layouts.values(), spacing=2)
+        self.setLayout(row(slides, self._paging, STRETCH, layouts, self._hide))
+        self.layout().setContentsMargins(4, 0, 4, 0)  # type: ignore[union-attr]
+        model.follow(self._show)
+        model.ticked.connect(lambda _: self._show_page(model.settings))
+
+    def open_deck(self, path: Path) -> None:
+        """A speaker who fills the picture steps aside, so that the slide can be read."""
+        aside = {"layout": "right"} if self._model.settings.layout == "full" else {}
+        self._model.change(slides=path, page=1, **aside)
+
+    def close_deck(self) -> None:
+        self._model.change(slides=None, page=1, layout="full")
+
+    def toggle_hidden(self) -> None:
+        self._model.change(hidden=not self._model.settings.hidden)
+
+    def _menu(self) -> QMenu:
+        menu, ask = QMenu(self), partial(ask_for_path, self)
+        from_file = menu.addAction(
+            "Open a PDF, PPTX or ODP…", lambda: ask("Open slides", DECK_SUFFIXES, self.open_deck)
+        )
+        from_file.setShortcut(QKeySequence.StandardKey.Open)
+        self.addAction(from_file)
+        menu.addAction(
+            "Open a folder of pictures…", lambda: ask("Open a folder of slides", (), self.open_deck)
+        )
+        menu.addAction("Try the sample deck", lambda: self.open_deck(SAMPLE_DECK))
+        return menu
+
+    def _lay_out(self, layout: str) -> None:
+        self._model.change(layout=layout)
+
+    def _show(self, settings: Settings) -> None:
+        for layout, widget in self._layouts.items():
+            widget.setChecked(layout == settings.layout)
+        self._hide.setChecked(settings.hidden)
+        self._paging.setVisible(settings.slides is not None)
+        self._page.setToolTip(tooltip(str(settings.slides)))
+        self._show_page(settings)
+
+    def _show_page(self, settings: Settings) -> None:
+        stage = self._model.session.stage
+        slides = stage.slides if stage else None
+        if slides and slides.path == settings.slides:
+            self._page.setText(f"{min(settings.page, slides.count)} / {slides.count}")
+        else:
+            self._page.setText("Not opened" if stage and stage.problem else "Opening…")

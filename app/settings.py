@@ -119,7 +119,11 @@ class Settings(BaseModel):
         default=1.0,
         ge=0.1,
         le=3,
-        description="Custom layout: the camera picture's size; 1 fills it.",
+        description="Custom layout: the camera picture's height; 1 is the output's.",
+    )
+    custom_style: Literal["plain", "bubble", "beside"] = Field(
+        default="plain",
+        description="Custom layout: keep the bubble, or the shrunken slide, that it came from.",
     )
     hidden: bool = Field(default=False, description="Hide the speaker.")
     opacity: Share = Field(

@@ -36,7 +36,7 @@ class Room:
                 self._loaded, self._frames = (segmenter, settings.room), []
                 self._use(segmenter, [], None)
                 if settings.room:
-                    self._use(segmenter, _recorded(settings.room, settings), None)
+                    self._use(segmenter, recorded_scan(settings.room, settings), None)
                 else:
                     self._use(segmenter, scans.load_scan(key), key)
             if self.wish == "scan":
@@ -77,6 +77,6 @@ class Room:
         self.scanned, self._saved_as = bool(frames), key
 
 
-def _recorded(recording: Path, settings: Settings) -> list[Frame]:
+def recorded_scan(recording: Path, settings: Settings) -> list[Frame]:
     with closing(sources.open_source(str(recording), settings)) as source:
         return list(islice(source.frames(), RECORDING_FRAMES))

@@ -66,7 +66,8 @@ class Session:
 
     def turn_page(self, step: int) -> None:
         with self._changing:
-            if pages := self.stage.page_count if self.stage else 0:
+            if (stage := self.stage) and (slides := stage.slides):
+                pages = slides.count
                 self.change(page=min(max(min(self.settings.page, pages) + step, 1), pages))
 
     def go_on_air(self) -> None:

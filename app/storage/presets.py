@@ -13,6 +13,7 @@ LOOK = {
     "speaker_x",
     "speaker_y",
     "speaker_scale",
+    "custom_style",
     "opacity",
     "mirror",
     "auto_frame",

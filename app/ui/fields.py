@@ -1,6 +1,7 @@
 """Controls that are each bound to one setting."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
@@ -98,7 +99,7 @@ def switch(model: Model, setting: str, name: str) -> QCheckBox:
     return widget
 
 
-def choice(model: Model, setting: str, name: str, options: Mapping[object, str]) -> QWidget:
+def choice(model: Model, setting: str, name: str, options: Mapping[Any, str]) -> QWidget:
     combo, values = Combo(name, _tip(setting)), list(options)
     combo.addItems(list(options.values()))
     combo.setFixedWidth(164)

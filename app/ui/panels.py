@@ -21,7 +21,8 @@ def heading(text: str) -> QLabel:
 
 
 def page(*items: Item) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(holding(column(*items, STRETCH, spacing=10), "page", (20, 12, 20, 12)))
     return area
@@ -83,7 +84,9 @@ def setup_page(model: Model) -> QWidget:
         size,
         choice(model, "fps", "Frame rate", RATES),
         heading("Window"),
-        choice(model, "theme", "Theme", {"system": "As the system", "light": "Light", "dark": "Dark"}),
+        choice(
+            model, "theme", "Theme", {"system": "As the system", "light": "Light", "dark": "Dark"}
+        ),
     )
 
 

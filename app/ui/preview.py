@@ -4,8 +4,16 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPen, QShowEvent
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QHideEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPen,
+    QShowEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QApplication
 
 from app.stage.layout import Placement
@@ -24,7 +32,11 @@ NUDGES: dict[int, tuple[float, float]] = {
     Qt.Key.Key_Up: (0, -NUDGE),
     Qt.Key.Key_Down: (0, NUDGE),
 }
-ZOOMS: dict[int, float] = {Qt.Key.Key_Plus: ZOOM, Qt.Key.Key_Equal: ZOOM, Qt.Key.Key_Minus: 1 / ZOOM}
+ZOOMS: dict[int, float] = {
+    Qt.Key.Key_Plus: ZOOM,
+    Qt.Key.Key_Equal: ZOOM,
+    Qt.Key.Key_Minus: 1 / ZOOM,
+}
 Cursor = Qt.CursorShape
 
 
@@ -148,7 +160,8 @@ class Preview(Screen):
         if speaker.empty:
             return QRectF()
         box = QRectF(
-            self.from_picture(speaker.x, speaker.y), self.from_picture(speaker.right, speaker.bottom)
+            self.from_picture(speaker.x, speaker.y),
+            self.from_picture(speaker.right, speaker.bottom),
         )
         return box & QRectF(self.picture_rect).adjusted(INSET_PX, INSET_PX, -INSET_PX, -INSET_PX)
 

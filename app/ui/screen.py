@@ -5,7 +5,16 @@ from time import monotonic
 import cv2
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import (
+    QColor,
+    QGuiApplication,
+    QImage,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QWidget
 
 from app.picture import Picture
@@ -62,7 +71,7 @@ class Screen(QWidget):
         self._show()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        bgra, rect, around = self._bgra, self.picture_rect, self.palette().window()
+        bgra, rect, around = self._bgra, self.picture_rect, QGuiApplication.palette().window()
         image = QImage(bgra.data, bgra.shape[1], bgra.shape[0], QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(self.devicePixelRatioF())
         with QPainter(self) as painter:

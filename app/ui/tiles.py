@@ -1,7 +1,17 @@
 """A list of small pictures with captions, for backgrounds and for pages."""
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QBrush, QColor, QIcon, QImage, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QGuiApplication,
+    QIcon,
+    QImage,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QTransform,
+)
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from app.ui.theme import ACCENT
@@ -15,7 +25,8 @@ GAP_PX, CAPTION_PX, CORNER_PX = 4, 19, 6
 
 class Tiles(QListView):
     def __init__(self, name: str, tip: str, picture: QSize) -> None:
-        super().__init__(uniformItemSizes=True, mouseTracking=True)
+        super().__init__(uniformItemSizes=True)
+        self.setMouseTracking(True)
         self.cell = picture + QSize(2 * GAP_PX, 2 * GAP_PX + CAPTION_PX)
         self.setFlow(self.Flow.LeftToRight)
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
@@ -33,7 +44,7 @@ class _Painter(QStyledItemDelegate):
         return self._tiles.cell
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        cell, palette, chosen = option.rect, self._tiles.window().palette(), index.data(CHOSEN)
+        cell, palette, chosen = option.rect, QGuiApplication.palette(), index.data(CHOSEN)
         frame = QRectF(cell.adjusted(GAP_PX, GAP_PX, -GAP_PX, -GAP_PX - CAPTION_PX))
         outline = QPainterPath()
         outline.addRoundedRect(frame, CORNER_PX, CORNER_PX)
@@ -60,7 +71,7 @@ class _Painter(QStyledItemDelegate):
 
     def _fill(self, picture: object, frame: QRectF) -> QBrush:
         """The picture, letterboxed, as a brush: a clip's corners would be jagged."""
-        plain, ratio = self._tiles.window().palette().button(), self._tiles.devicePixelRatioF()
+        plain, ratio = QGuiApplication.palette().button(), self._tiles.devicePixelRatioF()
         if not isinstance(picture, QImage):
             return plain
         sheet = QImage((frame.size() * ratio).toSize(), QImage.Format.Format_RGB32)

@@ -11,7 +11,7 @@ from app.settings import Settings
 from app.stage.files import DECK_SUFFIXES
 from app.ui.model import Model
 from app.ui.widgets import STRETCH, ask_for_path, button, holding, label, row, tool, tooltip
-from assets import SAMPLE_DECK
+from assets.sample_deck import SAMPLE_DECK
 
 LAYOUTS = {
     "full": "Full",
@@ -42,7 +42,9 @@ class Toolbar(QWidget):
         )
         self._layouts = {}
         for number, (layout, name) in enumerate(LAYOUTS.items(), 1):
-            widget = tool(name, partial(self._lay_out, layout), f"layout-{layout}", f"Ctrl+{number}")
+            widget = tool(
+                name, partial(self._lay_out, layout), f"layout-{layout}", f"Ctrl+{number}"
+            )
             widget.setIconSize(QSize(32, 22))
             widget.setCheckable(True)
             self._layouts[layout] = widget

@@ -17,9 +17,17 @@ AMBER, BLUE, ORANGE = "#ffbe28", "#3c82ff", "#ff7a1a"
 # A name, a tooltip, and each colour's meaning.
 VIEWS: dict["View | None", tuple[str, str, dict[str, str]]] = {
     None: ("Result", "What the call sees", {}),
-    "depth": ("Depth", "What the sensor measures", {"#e8501e": "near", "#4675ed": "far", "#000": "not measured"}),
+    "depth": (
+        "Depth",
+        "What the sensor measures",
+        {"#e8501e": "near", "#4675ed": "far", "#000": "not measured"},
+    ),
     "zone": ("Zone", "Where the outline is uncertain", {AMBER: "uncertainty zone"}),
-    "decider": ("Decider", "Who decided each pixel of the zone", {BLUE: "depth decided", ORANGE: "colour decided"}),
+    "decider": (
+        "Decider",
+        "Who decided each pixel of the zone",
+        {BLUE: "depth decided", ORANGE: "colour decided"},
+    ),
     "matte": ("Matte", "The speaker's opacity", {"#fff": "speaker", "#000": "room"}),
 }
 

@@ -61,7 +61,9 @@ def button(
 
 
 def tool(name: str, act: Callable[[], object], picture: str, keys: str = "") -> QToolButton:
-    widget = QToolButton(icon=icon(picture), iconSize=QSize(18, 18))
+    widget = QToolButton()
+    widget.setIcon(icon(picture))
+    widget.setIconSize(QSize(18, 18))
     widget.clicked.connect(lambda: act())
     widget.setShortcut(keys)
     describe(widget, name, keys=keys)

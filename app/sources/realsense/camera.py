@@ -116,7 +116,7 @@ class RealSense(Streams):
 
 def devices() -> list[Any]:
     try:
-        return list(context().querydevices())
+        return list(context().query_devices())
     except RuntimeError as error:
         raise explained(error, "the RealSense") from None
 

@@ -99,6 +99,7 @@ def _depth_camera(depth: Any, color: Any) -> DepthCamera:
 
 def _rgb(color: Any) -> Array:
     """A copy: the SDK's arrays are views of a small pool."""
-    pixels = np.asanyarray(color.get_data()).view(np.uint8).reshape(color.height, color.width, -1)
+    pixels: Array = np.asarray(color.get_data()).view(np.uint8)
+    pixels = pixels.reshape(color.height, color.width, -1)
     code = TO_RGB[color.profile.format().name]
     return pixels.copy() if code is None else cv2.cvtColor(pixels, code)

@@ -24,7 +24,8 @@ class Placement:
     """One frame's layout. Points and rectangles are 0-1 across and down the output."""
 
     camera: Rect = WHOLE  # where the camera's whole picture lies
-    unframed: Rect = WHOLE  # and where it would lie without auto-framing
+    handle: Rect = WHOLE  # what a drag moves: that picture before auto-framing, or the bubble
+    style: str = "plain"  # or "bubble" or "beside", which a drag keeps
     mirrored: bool = False
     opacity: float = 1.0
     window: Rect = WHOLE  # the speaker shows inside it only
@@ -48,7 +49,7 @@ class Placement:
         """What shows of a part of the camera's picture."""
         width, height = part.width * self.camera.width, part.height * self.camera.height
         rect = Rect.around(*self.to_output(*part.centre), width, height)
-        return rect.within(self.window) if self.opacity else NOWHERE
+        return rect.within(self.window).within(WHOLE) if self.opacity else NOWHERE
 
     def as_custom(
         self,
@@ -61,12 +62,13 @@ class Placement:
 
         By default the point is the middle of the picture's lower edge, which the speaker stands on.
         """
-        x, y = self.unframed.centre
-        fixed_x, fixed_y = about or (x, self.unframed.bottom)
-        scale = clamp(self.unframed.height * zoom, 0.1, 3)
-        zoom = scale / self.unframed.height
+        x, y = self.handle.centre
+        fixed_x, fixed_y = about or (x, self.handle.bottom)
+        scale = clamp(self.handle.height * zoom, 0.1, 3)
+        zoom = scale / self.handle.height
         return {
             "layout": "custom",
+            "custom_style": self.style,
             "speaker_x": clamp(mix(fixed_x, x, zoom) + dx, -0.5, 1.5),
             "speaker_y": clamp(mix(fixed_y, y, zoom) + dy, -0.5, 1.5),
             "speaker_scale": scale,
@@ -84,7 +86,13 @@ class Placement:
 
 
 def slide_room(settings: Settings) -> Rect:
-    return SLIDE_BESIDE if settings.layout == "beside" else WHOLE
+    return SLIDE_BESIDE if _style(settings) == "beside" else WHOLE
+
+
+def _style(settings: Settings) -> str:
+    if settings.layout == "custom":
+        return settings.custom_style
+    return settings.layout if settings.layout in ("bubble", "beside") else "plain"
 
 
 class Director:
@@ -99,7 +107,7 @@ class Director:
     def place(
         self, settings: Settings, camera: Size, heads: tuple[Head, ...], slides: bool, step_s: float
     ) -> Placement:
-        choice = settings.layout, settings.auto_frame
+        choice = settings.layout, _style(settings), settings.auto_frame
         if self._choice not in (None, choice):
             self._start, self._glided_s = self._last, 0.0
         self._choice, self._glided_s = choice, self._glided_s + step_s
@@ -109,7 +117,9 @@ class Director:
         placed = self._target(settings, width, replace(head, x=1 - head.x) if mirrored else head)
         if settings.layout == "slide-only":
             placed = replace(self._last, opacity=0.0)  # fade out on the spot
-        placed = replace(placed, mirrored=mirrored, slide=slide_room(settings))
+        placed = replace(
+            placed, mirrored=mirrored, style=_style(settings), slide=slide_room(settings)
+        )
         if (share := self._glided_s / GLIDE_S) < 1:
             placed = self._start.towards(placed, share * share * (3 - 2 * share))
         self._last = placed
@@ -117,8 +127,8 @@ class Director:
 
     def _target(self, settings: Settings, width: float, head: Head) -> Placement:
         """`width` is the camera picture's when it is as high as the output."""
-        if settings.layout == "bubble":
-            return self._bubble(width, head, settings.opacity)
+        if _style(settings) == "bubble":
+            return self._bubble(settings, width, head)
         x, y, scale = 0.5, 0.5, 1.0
         if settings.layout == "custom":
             x, y, scale = settings.speaker_x, settings.speaker_y, settings.speaker_scale
@@ -135,15 +145,19 @@ class Director:
             camera = _framed(head, spot, width * scale * zoom, scale * zoom, covered)
         return Placement(camera, unframed, opacity=settings.opacity)
 
-    def _bubble(self, width: float, head: Head, opacity: float) -> Placement:
-        across, down = (min(self._size) / side for side in self._size)
-        inset = BUBBLE_MARGIN + BUBBLE_DIAMETER / 2
-        x, y = 1 - inset * across, 1 - inset * down
-        window = Rect.around(x, y, BUBBLE_DIAMETER * across, BUBBLE_DIAMETER * down)
+    def _bubble(self, settings: Settings, width: float, head: Head) -> Placement:
+        across = self._size[1] / self._size[0]  # an output height, in output widths
+        x, y, diameter = settings.speaker_x, settings.speaker_y, settings.speaker_scale
+        if settings.layout == "bubble":
+            shorter_side = min(self._size) / self._size[1]
+            diameter = BUBBLE_DIAMETER * shorter_side
+            inset = BUBBLE_MARGIN * shorter_side + diameter / 2
+            x, y = 1 - inset * across, 1 - inset
+        window = Rect.around(x, y, diameter * across, diameter)
         scale = window.height * clamp(BUBBLE_RADIUS / head.radius, 1, 2 * LARGEST_ZOOM)
         spot = x, window.y + BUBBLE_Y * window.height
         camera = _framed(head, spot, width * scale, scale, window)
-        return Placement(camera, camera, opacity=opacity, window=window, roundness=1.0)
+        return Placement(camera, window, opacity=settings.opacity, window=window, roundness=1.0)
 
 
 def _framed(

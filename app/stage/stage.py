@@ -10,7 +10,7 @@ from app.picture import Picture
 from app.settings import Settings
 from app.stage.blur import paint_blurred_room
 from app.stage.geometry import Rect, Size
-from app.stage.hands import Gesture
+from app.stage.hands import Gesture, Hands
 from app.stage.layout import Director, Placement, slide_room
 from app.stage.light import Light
 from app.stage.painter import Disc, Painter, Tint, bounds
@@ -42,7 +42,7 @@ class Stage:
 
         self._backend, self._shape = backend, (self.size[1] * 3 // 2, self.size[0])
         self._scenery, self._director = Scenery(self.size, live), Director(self.size)
-        self._painter, self._light = Painter(backend, self.size), Light()
+        self._painter, self._light, self._hands = Painter(backend, self.size), Light(), Hands()
         self._canvases = cycle([backend.zeros(self._shape, np.uint8) for _ in range(CANVASES)])
         self._flat = np.zeros(self._shape, np.uint8)
         self._uploaded: tuple[Scene, Rect, Array] | None = None
@@ -70,7 +70,9 @@ class Stage:
         scene = self._scenery.scene(settings, step_s)
         camera, slides = (matte.alpha.shape[1], matte.alpha.shape[0]), scene.page is not None
         placement = self._director.place(settings, camera, matte.heads, slides, step_s)
-        self.placement = replace(placement, speaker=placement.on_output(bounds(matte)))
+        shown = placement.on_output(bounds(matte))
+        bubble = placement.roundness > 0 and not shown.empty
+        self.placement = replace(placement, speaker=placement.window if bubble else shown)
 
         i420 = next(self._canvases)
         canvas = planes_of(i420)
@@ -79,12 +81,16 @@ class Stage:
         else:
             behind = self._behind(scene, placement.slide, slide_room(settings))
             self._backend.run(compose.copy, self._shape, behind, i420)
-        if placement.roundness and not self.placement.speaker.empty:
+        if bubble:
             self._painter.disc(canvas, "bubble", self._bubble(scene))
         # A key colour must not spill, and a page turn must not change the speaker.
         lit = settings.match_light and not (scene.background.plain or slides)
         tint = self._light.tint(scene.background.mean if lit else None, step_s)
         self._painter.speaker(canvas, matte, placement, tint)
+
+        dot, self.gesture, self.page_turn = self._hands.read(matte, placement, settings, step_s)
+        if dot:
+            self._painter.disc(canvas, "pointer", dot)
         return Picture(*self._backend.download(i420))
 
     def cutout(self, matte: Matte) -> Array:

@@ -70,6 +70,7 @@ moves = st.fixed_dictionaries(
         "speaker_x": st.floats(-0.5, 1.5),
         "speaker_y": st.floats(-0.5, 1.5),
         "speaker_scale": st.floats(0.1, 3),
+        "custom_style": st.sampled_from(["plain", "bubble", "beside"]),
         "auto_frame": st.booleans(),
     }
 )

@@ -67,7 +67,7 @@ def test_a_change_of_layout_glides_for_the_same_time_at_any_rate(rig, fps):
     assert 0.3 < path[round(0.18 * fps)] < 0.7 and path[-1] == pytest.approx(0.83, abs=0.01)
 
 
-@pytest.mark.parametrize("layout", ["full", "left", "right"])
+@pytest.mark.parametrize("layout", ["full", "left", "right", "beside", "bubble"])
 def test_a_drag_starts_where_the_layout_was(rig, deck, layout):
     stage = rig(slides=deck, layout=layout)
     before, placement = stage.rgb(matte_of(*figure(x=0.4))), stage.stage.placement

@@ -144,6 +144,7 @@ class Session:
             stage.problem if stage else "",
             production.backend_problem,
             production.room.notice,
+            slides.notice if stage and (slides := stage.slides) else "",
             feed.notice if feed and not self.capture.problem else "",
             weights.problem if weights else "",
         )

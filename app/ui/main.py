@@ -24,10 +24,12 @@ def open_window(overrides: dict[str, Any]) -> int:
     application.setApplicationName("Downstage")
     application.setDesktopFileName("downstage")
     application.setQuitOnLastWindowClosed(False)
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda heard, _: signals.append(heard))
     with live_window(overrides) as window:
         window.closed.connect(application.exit)
-        for number in (signal.SIGINT, signal.SIGTERM):  # heard at the model's next tick
-            signal.signal(number, lambda *_: application.exit())
+        window.model.ticked.connect(lambda _: application.exit() if signals else None)
         return application.exec()
 
 

@@ -22,9 +22,13 @@ def heading(text: str) -> QLabel:
 
 def page(*items: Item) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
+    bar = area.verticalScrollBar()
+    bar.rangeChanged.connect(lambda _, most: bar.setEnabled(most > 0))
+    bar.setEnabled(False)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setWidget(holding(column(*items, STRETCH, spacing=10), "page", (20, 12, 20, 12)))
+    area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # nothing shifts
+    area.setWidget(holding(column(*items, STRETCH, spacing=10), "page", (20, 12, 12, 12)))
     return area
 
 
@@ -63,7 +67,7 @@ def cut_out_page(model: Model, room_scan: QWidget) -> QWidget:
     fold.setObjectName("fold")
     return page(
         slider(model, "margin", "Confidence margin", written="{:.2f}".format),
-        label("Left, colour draws the outline. Right, depth does.", "note", True),
+        label("Low trusts colour, high trusts depth.", "note", True),
         slider(model, "reach_m", "Reach", (0.05, 2.55), "{:.2f} m".format, automatic=0.55),
         slider(model, "softness", "Edge softness"),
         room_scan,
@@ -95,8 +99,7 @@ class Parameters(QWidget):
 
     def __init__(self, model: Model) -> None:
         super().__init__()
-        self._model, summary = model, label(style="note", wrap=True)
-        self._summary = summary
+        self._model, self._summary = model, label(style="note", wrap=True)
         self._sliders = {
             (method, parameter): Slider(
                 parameter.label,
@@ -109,7 +112,7 @@ class Parameters(QWidget):
             for method, info in METHODS.items()
             for parameter in info.parameters
         }
-        self.setLayout(column(summary, *self._sliders.values(), spacing=10))
+        self.setLayout(column(self._summary, *self._sliders.values(), spacing=10))
         model.follow(self._show)
 
     def _set(self, method: str, parameter: Parameter, value: float | None) -> None:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QSize, Signal
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QSize
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 
 from app.ui.model import Model
@@ -38,8 +38,6 @@ class Pages(QAbstractListModel):
 
 
 class Strip(Tiles):
-    opened = Signal(str)  # a deck, with what it loses
-
     def __init__(self, model: Model) -> None:
         super().__init__("Pages", "Click a page to show it", QSize(112, 63))
         self._app, self._pages = model, Pages(self)
@@ -68,8 +66,6 @@ class Strip(Tiles):
         slides = stage.slides if stage and settings.slides else None
         page = min(settings.page, slides.count) if slides else 1
         if renewed := slides is not pages.slides:
-            if slides and not (pages.slides and pages.slides.path == slides.path):
-                self.opened.emit(slides.notice)
             pages.beginResetModel()
             pages.slides = slides
             pages.endResetModel()

@@ -44,7 +44,8 @@ class _Painter(QStyledItemDelegate):
         return self._tiles.cell
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        cell, palette, chosen = option.rect, QGuiApplication.palette(), index.data(CHOSEN)
+        cell = QRect(option.rect.topLeft(), self._tiles.cell)
+        palette, chosen = QGuiApplication.palette(), index.data(CHOSEN)
         frame = QRectF(cell.adjusted(GAP_PX, GAP_PX, -GAP_PX, -GAP_PX - CAPTION_PX))
         outline = QPainterPath()
         outline.addRoundedRect(frame, CORNER_PX, CORNER_PX)

@@ -27,6 +27,7 @@ class Toolbar(QWidget):
     def __init__(self, model: Model) -> None:
         super().__init__()
         self._model = model
+        self._step_aside = False  # once the deck has opened, so that its slides can be read
         slides = button("Slides", lambda: None, "slides", "Open a deck, or drop one on the window")
         slides.setMenu(self._menu())
         slides.setProperty("hasMenu", True)
@@ -54,14 +55,13 @@ class Toolbar(QWidget):
         self._hide.setCheckable(True)
         layouts = row(*self._layouts.values(), spacing=2)
         self.setLayout(row(slides, self._paging, STRETCH, layouts, self._hide))
-        self.layout().setContentsMargins(4, 0, 4, 0)  # type: ignore[union-attr]
+        self.setContentsMargins(4, 0, 4, 0)
         model.follow(self._show)
         model.ticked.connect(lambda _: self._show_page(model.settings))
 
     def open_deck(self, path: Path) -> None:
-        """A speaker who fills the picture steps aside, so that the slide can be read."""
-        aside = {"layout": "right"} if self._model.settings.layout == "full" else {}
-        self._model.change(slides=path, page=1, **aside)
+        self._step_aside = self._model.settings.layout == "full"
+        self._model.change(slides=path, page=1)
 
     def close_deck(self) -> None:
         self._model.change(slides=None, page=1, layout="full")
@@ -83,6 +83,7 @@ class Toolbar(QWidget):
         return menu
 
     def _lay_out(self, layout: str) -> None:
+        self._step_aside = False
         self._model.change(layout=layout)
 
     def _show(self, settings: Settings) -> None:
@@ -98,5 +99,7 @@ class Toolbar(QWidget):
         slides = stage.slides if stage else None
         if slides and slides.path == settings.slides:
             self._page.setText(f"{min(settings.page, slides.count)} / {slides.count}")
+            if self._step_aside:
+                self._lay_out("right")
         else:
             self._page.setText("Not opened" if stage and stage.problem else "Opening…")

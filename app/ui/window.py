@@ -104,7 +104,6 @@ class Window(QMainWindow):
 
     def _studio(self) -> QWidget:
         logo, strip = QLabel(pixmap=app_icon().pixmap(26, 26)), Strip(self.model)
-        strip.opened.connect(self._banner.tell)
         brand = row(logo, label("Downstage", "brand"))
         header = holding(
             row(brand, STRETCH, self._views, STRETCH, air_sign(self.model)), margins=(4, 0, 4, 0)

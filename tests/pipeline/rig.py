@@ -48,7 +48,7 @@ def leak_px(rgb):
 
 
 @cache
-def scene(size, speaker_x):
+def scene(size, speaker_x, depth_spill_px=0):
     """Colour and depth; the speaker stands at `speaker_x` (0-1), or is away."""
     y, x = np.mgrid[: size[1], : size[0]]
     color = np.array(MARKERS, np.uint8)[(y // 2 + x // 2) % 2]
@@ -57,7 +57,8 @@ def scene(size, speaker_x):
         across, down = (x - speaker_x * size[0]) / size[1], y / size[1]
         head = np.hypot(across / 0.13, (down - 0.36) / 0.18) < 1
         body = head | (np.hypot(across / 0.34, (down - 1) / 0.5) < 1)
-        color[body], depth[body] = SPEAKER, 900
+        color[body] = SPEAKER
+        depth[cv2.dilate(np.uint8(body), None, iterations=depth_spill_px) > 0] = 900
     return color, depth
 
 
@@ -67,7 +68,7 @@ class World:
     def __init__(self, clock, wait=lambda seconds: None):
         self.clock, self.wait = clock, wait
         self.plugged, self.has_depth, self.speaker_x = True, True, 0.5
-        self.open_cameras, self.adjusted = 0, []
+        self.depth_spill_px, self.open_cameras, self.adjusted = 0, 0, []
 
     def install(self, monkeypatch):
         others = sources.open_source
@@ -96,7 +97,7 @@ class ScriptedCamera(Source):
         while True:
             self.world.wait(1 / FPS)
             self._check()
-            color, depth = scene(self.size, self.world.speaker_x)
+            color, depth = scene(self.size, self.world.speaker_x, self.world.depth_spill_px)
             depth = depth if self.world.has_depth else np.zeros_like(depth)
             yield Frame(color, self.world.clock(), Lens.usual(*self.size), depth)
 

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import warnings
 
 import typer
 
@@ -11,7 +12,9 @@ from app.errors import UserError
 
 
 def main(arguments: list[str] | None = None) -> int:
-    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # its faults reach the user as UserErrors
+    # The libraries' faults reach the user as UserErrors.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    warnings.filterwarnings("ignore", module="PIL")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it too closes everything
     try:
         return int(commands(arguments, "downstage", standalone_mode=False) or 0)

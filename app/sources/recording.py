@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationErro
 
 from app.errors import UserError
 from app.settings import Settings
-from app.sources.source import Source, checked_size
+from app.sources.source import SIZE_CURE, Source, checked_size
 from gpu_kernels.backend import Array
 from segmentation.frame import Frame, Lens
 
@@ -109,5 +109,7 @@ def _size_of(path: Path) -> tuple[int, int]:
     try:
         with Image.open(path) as picture:
             return checked_size(picture.size, path)
-    except (OSError, Image.DecompressionBombError) as error:
+    except Image.DecompressionBombError:
+        raise UserError(f"{path} is far too large. {SIZE_CURE}") from None
+    except OSError as error:
         raise UserError(f"Can't read {path}: {error}. Delete it to skip that frame.") from None

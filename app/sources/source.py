@@ -8,6 +8,8 @@ from app.errors import UserError
 from app.settings import LARGEST_SIDE_PX, SMALLEST_SIDE_PX, Settings
 from segmentation.frame import Frame
 
+SIZE_CURE = f"Resize it so that each side has {SMALLEST_SIDE_PX} to {LARGEST_SIDE_PX} pixels."
+
 
 class Source(Protocol):
     """Opening one, or reading from it, raises UserError to say what is wrong."""
@@ -44,10 +46,7 @@ class Camera:
 
 def checked_size(size: tuple[int, int], name: object) -> tuple[int, int]:
     if min(size) < SMALLEST_SIDE_PX or max(size) > LARGEST_SIDE_PX:
-        raise UserError(
-            f"{name} is {size[0]}x{size[1]}. Resize it so that each side has "
-            f"{SMALLEST_SIDE_PX} to {LARGEST_SIDE_PX} pixels."
-        )
+        raise UserError(f"{name} is {size[0]}x{size[1]}. {SIZE_CURE}")
     return size
 
 

@@ -6,6 +6,8 @@ centres lie at whole numbers. What changes from frame to frame comes in a row of
 
 from math import sqrt
 
+import numpy as np
+
 from gpu_kernels.backend import Array
 from gpu_kernels.maths import byte, clamp, mix, real, whole
 
@@ -52,9 +54,15 @@ def quad_mean_of_speaker(y: int, x: int, plane: Array, alpha: Array, half: Array
 
 def blend(y: int, x: int, plane: Array, alpha: Array, canvas: Array, speaker: Array) -> None:
     """The speaker where the camera saw them, pixel for pixel."""
-    cover = real(alpha[y, x]) * (speaker[OPACITY] / 255.0)
-    value = real(plane[y, x]) * speaker[GAIN] + speaker[OFFSET]
-    canvas[y, x] = byte(mix(real(canvas[y, x]), value, cover))
+    canvas[y, x] = _over(canvas[y, x], plane[y, x], alpha[y, x], speaker)
+
+
+def blend_mirrored(
+    y: int, x: int, plane: Array, alpha: Array, canvas: Array, speaker: Array
+) -> None:
+    # Unsigned, so that the index needs no check for wrapping and the loop vectorises.
+    column = np.uint64(plane.shape[1] - 1 - x)
+    canvas[y, x] = _over(canvas[y, x], plane[y, column], alpha[y, column], speaker)
 
 
 def resample_rows(y: int, x: int, plane: Array, alpha: Array, pairs: Array, speaker: Array) -> None:
@@ -102,6 +110,11 @@ def paint_disc(y: int, x: int, canvas: Array, disc: Array) -> None:
     value = mix(behind, glow, 0.3 * near * near)
     value = mix(value, mix(rim, fill, _inside(distance, radius)), _inside(distance, rim_radius))
     canvas[y, x] = byte(mix(behind, value, opacity))
+
+
+def _over(behind: int, value: int, alpha: int, speaker: Array) -> int:
+    cover = real(alpha) * (speaker[OPACITY] / 255.0)
+    return byte(mix(real(behind), real(value) * speaker[GAIN] + speaker[OFFSET], cover))
 
 
 def _weighted(

@@ -16,6 +16,7 @@ from segmentation.matte import Matte
 DOT_RADII = 0.011, 0.0145, 0.034
 DOT_COLORS = yuv((255, 40, 40)), yuv((255, 255, 255)), yuv((255, 40, 40))
 DONE_SHOWN_S = 0.4
+IDLE_S = 0.06  # between looks for hands, while none is signalling
 RING_M = 0.14  # a ring of this radius holds an open hand
 
 
@@ -38,12 +39,16 @@ class Hands:
     def __init__(self) -> None:
         self._finder, self._pointer, self._grabs = HandFinder(), Pointer(), Grabs()
         self._done: Gesture | None = None
-        self._done_s = 0.0
+        self._idle, self._done_s, self._unread_s = False, 0.0, 0.0
 
     def read(
         self, matte: Matte, placement: Placement, settings: Settings, step_s: float
     ) -> Signals:
         wanted = (settings.pointer or settings.gestures) and not settings.hidden
+        self._unread_s += step_s
+        if self._idle and self._unread_s < IDLE_S:
+            return Signals()
+        step_s, self._unread_s = self._unread_s, 0.0
         hands = self._finder.find(matte, step_s) if wanted else []
         if placement.roundness or not placement.opacity:
             # The arm is out of sight, so the camera's whole view stands for the whole slide.
@@ -69,4 +74,5 @@ class Hands:
         if self._pointer.strength and settings.pointer and wanted:
             x, y = placement.to_output(*self._pointer.tip)
             dot = Disc(x, y, DOT_RADII, DOT_COLORS, self._pointer.strength)
+        self._idle = not (dot or grab or gesture)
         return Signals(dot, gesture, int(turned))

@@ -61,8 +61,7 @@ class Painter:
         if shown.empty:
             return
         planes, alphas = matte.foreground, self._alphas(matte.alpha, 0)
-        still = placement.camera == placement.window == WHOLE and not placement.mirrored
-        unmoved = still and planes.y.shape == canvas.y.shape
+        unmoved = placement.camera == placement.window == WHOLE and planes.y.shape == canvas.y.shape
         level = 0
         while not unmoved and self._too_fine(planes.y.shape, placement):
             level += 1
@@ -74,9 +73,10 @@ class Painter:
         run = self._backend.run
         tiles = self._tiles("speaker", shown, [plane.shape for plane in canvas])
         if unmoved:
+            blend = compose.blend_mirrored if placement.mirrored else compose.blend
             for i, target in enumerate(canvas):
                 args = planes[i], alphas[i], target, numbers[i]
-                run(compose.blend, target.shape, *args, tiles=tiles[i])
+                run(blend, target.shape, *args, tiles=tiles[i])
             return
         # Whole tiles are blended, so the rows are resampled as far as those tiles can read.
         spill = (2 * TILE_COLUMNS + 2) / (self._size[0] * placement.camera.width)

@@ -1,3 +1,4 @@
+import inspect
 import tracemalloc
 
 import cv2
@@ -6,6 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from app.stage.warm_up import warm_up
+from gpu_kernels import compose
+from gpu_kernels.cpu import CpuBackend
 from tests.stage.rig import (
     BLACK,
     BLUE,
@@ -175,3 +179,16 @@ def test_the_backdrop_alone_has_nothing_of_the_blurred_room(rig):
     assert near(stage.rgb()[0, 0], ROOM)
     alone = stage.backdrop()
     assert near(alone, alone[0, 0], 0).all() and not near(alone[0, 0], ROOM, 60)
+
+
+def test_the_warm_up_runs_every_kernel_that_a_call_can_need():
+    ran = set()
+
+    class Noting(CpuBackend):
+        def run(self, kernel, *args, **options):
+            ran.add(kernel.__name__)
+            super().run(kernel, *args, **options)
+
+    warm_up(Noting())
+    defined = inspect.getmembers(compose, lambda f: inspect.getmodule(f) is compose)
+    assert ran == {name for name, _ in defined if name[0] != "_"} - {"fill"}  # for files only

@@ -1,0 +1,33 @@
+"""Runs each of the stage's kernels once, so that none is first compiled in the middle of a call."""
+
+from contextlib import closing
+
+import numpy as np
+
+from app.settings import Settings
+from app.stage.layout import Placement
+from app.stage.painter import Painter, Tint
+from app.stage.stage import Stage
+from gpu_kernels.backend import Backend
+from gpu_kernels.planes import new_planes
+from segmentation.frame import Frame, Lens
+from segmentation.grid import Grid, grid_shape
+from segmentation.hands.limbs import steps_from_chest
+from segmentation.matte import Matte
+
+SIDE_PX = 32
+
+
+def warm_up(backend: Backend) -> None:
+    size, cells = (SIDE_PX, SIDE_PX), grid_shape((SIDE_PX, SIDE_PX))
+    frame = Frame(np.zeros((*size, 3), np.uint8), 0.0, Lens.usual(*size))
+    grid = Grid(np.zeros((3, *cells), np.float32), np.zeros(cells, np.float32), 1.0, 0.0)
+    alpha, speaker = backend.zeros(size, np.uint8), np.ones(cells, np.uint8)
+    matte = Matte(new_planes(backend, size), alpha, grid, speaker)
+    for settings in Settings(background="blur"), Settings(layout="bubble"):
+        with closing(Stage(backend, size, live=False)) as stage:
+            stage.compose(frame, matte, settings)
+    canvas = new_planes(backend, size)
+    Painter(backend, size).speaker(canvas, matte, Placement(mirrored=True), Tint())
+    backend.download(canvas.y)
+    steps_from_chest(speaker, grid.depth_m, 0, 0)

@@ -1,0 +1,42 @@
+"""Takes drawn clips through the whole processor, and reads the result off its pictures."""
+
+from contextlib import closing
+
+import cv2
+import numpy as np
+
+from app.pipeline.processor import Processor
+from app.settings import Settings
+from gpu_kernels.cpu import HOST
+from tests.hands import clips
+
+DOT_RED = np.array([255, 40, 40])
+
+
+def dot_in(picture):
+    """Where the pointer's dot is, in pixels, or None."""
+    red = cv2.moments(cv2.inRange(picture.rgb(), DOT_RED - 30, DOT_RED + 30))
+    return np.array([red["m10"], red["m01"]]) / red["m00"] if red["m00"] else None
+
+
+def play(actor, poses, networks=None, **changes):
+    """Yields each picture, the stage, and the true fingertip."""
+    settings = Settings(**{"background": "#000000", **changes})
+    with closing(Processor(HOST, actor.size, live=False)) as processor:
+        processor.segmenter.networks = networks
+        for index, pose in enumerate(poses):
+            frame, _, tip = actor.frame(pose, index)
+            yield processor.process(frame, settings)[0], processor.stage, tip
+
+
+def fingertip_errors(actor, seconds=1.0, **options):
+    """In frame heights, on each frame once the dot has faded in; infinite where there is none."""
+    errors = []
+    for picture, _, tip in play(actor, clips.pointing(actor, seconds), pointer=True, **options):
+        dot = dot_in(picture)
+        errors.append(np.inf if dot is None else np.hypot(*(dot - tip)) / actor.size[1])
+    return errors[round(0.4 * actor.fps) :]
+
+
+def pages_turned(actor, act, **options):
+    return sum(stage.page_turn for _, stage, _ in play(actor, act(actor), gestures=True, **options))

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import warnings
 
 import typer
 
@@ -12,9 +11,7 @@ from app.errors import UserError
 
 
 def main(arguments: list[str] | None = None) -> int:
-    # The libraries' faults reach the user as UserErrors.
-    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
-    warnings.filterwarnings("ignore", module="PIL")
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # its faults reach the user as UserErrors
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it too closes everything
     try:
         return int(commands(arguments, "downstage", standalone_mode=False) or 0)

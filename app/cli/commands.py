@@ -10,7 +10,8 @@ from app.errors import UserError
 from app.settings import Settings
 
 ALL = set(Settings.model_fields)
-OFFLINE = ALL - {"source", "device"}
+LIVE = ALL - {"theme"}
+OFFLINE = LIVE - {"source", "device"}
 
 commands = typer.Typer(
     add_completion=False,
@@ -79,7 +80,7 @@ def window(
 
 
 @commands.command()
-@with_settings(ALL)
+@with_settings(LIVE)
 def run(seconds: Seconds = None, *, overrides: dict[str, Any]) -> None:
     """Stream to the virtual camera with no window.
 

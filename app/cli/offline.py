@@ -1,21 +1,16 @@
 """What `render` and `bench` share: the frames they read and the processor they start from."""
 
-from contextlib import closing
-from itertools import islice
-
 from app.cli.console import say
 from app.errors import UserError
 from app.picture import Picture
 from app.pipeline.processor import Processor
+from app.pipeline.room import recorded_scan
 from app.settings import Settings
-from app.sources import open_source
 from app.weights import fetch_networks
 from gpu_kernels.backend import BackendError, open_backend
 from segmentation.frame import Frame
 from segmentation.matte import Matte
 from segmentation.networks import Networks
-
-SCAN_FRAMES = 30
 
 
 class Job:
@@ -53,13 +48,13 @@ class Job:
     def _prepare(self, size: tuple[int, int]) -> None:
         self.processor.stage.backdrop(self.settings)  # loads it, or says why it can't
         if self.settings.room:
-            with closing(open_source(str(self.settings.room), self.settings)) as room:
-                if room.size != size:
-                    raise UserError(
-                        f"The scan {self.settings.room} is {room.size[0]}x{room.size[1]}, but the "
-                        f"source is {size[0]}x{size[1]}. Record both with the same camera."
-                    )
-                self.processor.segmenter.use_scan(islice(room.frames(), SCAN_FRAMES))
+            scan = recorded_scan(self.settings.room, self.settings)
+            if scan and (scanned := scan[0].size) != size:
+                raise UserError(
+                    f"The scan {self.settings.room} is {scanned[0]}x{scanned[1]}, but the source "
+                    f"is {size[0]}x{size[1]}. Record both with the same camera."
+                )
+            self.processor.segmenter.use_scan(scan)
 
 
 def networks_for(settings: Settings) -> Networks | None:

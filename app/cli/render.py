@@ -1,7 +1,7 @@
 """`downstage render`."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,6 +17,7 @@ from app.settings import Settings
 from app.sources import open_source
 from app.sources.clip import Clip
 from app.sources.source import Source
+from app.sources.video import Video
 from gpu_kernels.backend import Array
 from segmentation.matte import Matte
 
@@ -75,11 +76,8 @@ def retimed(
 
 
 def _open_result(stack: ExitStack, path: Path, job: Job, source: Source) -> tuple[Take, Write]:
-    writer = (
-        video_file(path, job.processor.stage.size, job.settings.fps or source.fps, alpha=False)
-        if _is_file(path)
-        else png_folder(path, cv2.COLOR_YUV2BGR_I420)
-    )
+    is_video = _is_file(path)
+    writer = _video(path, job, source) if is_video else png_folder(path, cv2.COLOR_YUV2BGR_I420)
     return lambda picture, _: picture.i420.copy(), stack.enter_context(writer)
 
 
@@ -91,8 +89,15 @@ def _open_alpha(stack: ExitStack, path: Path, job: Job, source: Source) -> tuple
 
     if not _is_file(path):
         return matte_alone, stack.enter_context(png_folder(path, None))
-    writer = video_file(path, stage.size, job.settings.fps or source.fps, alpha=True)
+    writer = _video(path, job, source, alpha=True)
     return lambda _, matte: stage.cutout(matte), stack.enter_context(writer)
+
+
+def _video(
+    path: Path, job: Job, source: Source, alpha: bool = False
+) -> AbstractContextManager[Write]:
+    size, fps = job.processor.stage.size, job.settings.fps or source.fps
+    return video_file(path, size, fps, alpha, source.path if isinstance(source, Video) else None)
 
 
 def _is_file(path: Path) -> bool:

@@ -1,17 +1,20 @@
 """Encodes a video file, with or without alpha."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import cast
 
 import av
+from av.container import OutputContainer
 from av.video.reformatter import ColorRange
 
 from app.errors import UserError
 from app.outputs.files import Write, drafts_in, encoders
+from app.outputs.sound import Sound
+from app.sources.video import opened
 from gpu_kernels.backend import Array
 
 TICK_S = Fraction(1, 90_000)
@@ -40,32 +43,47 @@ WITH_ALPHA = {
 
 
 @contextmanager
-def video_file(path: Path, size: tuple[int, int], fps: float, alpha: bool) -> Iterator[Write]:
+def video_file(
+    path: Path, size: tuple[int, int], fps: float, alpha: bool, sound_from: Path | None
+) -> Iterator[Write]:
     """Takes I420, or with `alpha` RGBA."""
-    encodings = WITH_ALPHA if alpha else OPAQUE
-    if not (encoding := encodings.get(path.suffix.lower())):
+    encodings, suffix = WITH_ALPHA if alpha else OPAQUE, path.suffix.lower()
+    if suffix not in encodings:
         raise UserError(f"Can't write {path}. Name a folder, or end in {', '.join(encodings)}.")
     with drafts_in(path.parent, path) as drafts:
-        draft = drafts.resolve() / f"video{path.suffix.lower()}"
-        with av.open(str(draft), "w") as container, encoders(1) as submit:
-            rate = Fraction(fps).limit_denominator(1001)
-            stream = cast(av.VideoStream, container.add_stream(encoding.codec, rate))
-            stream.options = dict(encoding.options)
-            stream.width, stream.height, stream.pix_fmt = *size, encoding.pixels
-            codec = stream.codec_context
-            codec.time_base, codec.thread_type = TICK_S, "AUTO"
-            codec.colorspace, codec.color_range = SMPTE_170M, ColorRange.MPEG
-            codec.color_primaries = codec.color_trc = BT_709
+        draft = drafts.resolve() / f"video{suffix}"
+        with ExitStack() as stack:
+            container = stack.enter_context(av.open(str(draft), "w"))
+            stream, sound = _add_stream(container, encodings[suffix], size, fps), None
+            if sound_from and (source := stack.enter_context(opened(sound_from))).streams.audio:
+                sound = Sound(source, container, "libopus" if suffix == ".webm" else "aac")
 
-            def encode(pixels: Array | None, time_s: float = 0.0) -> None:
-                frame = None if pixels is None else _frame(pixels, alpha, time_s)
+            def encode(frame: av.VideoFrame | None) -> None:
                 for packet in stream.encode(frame):
-                    packet.duration = round(1 / (rate * (packet.time_base or TICK_S)))
+                    packet.duration = round(1 / fps / (packet.time_base or TICK_S))
                     container.mux(packet)
+                if sound and frame:
+                    sound.copy_until(frame.time + 1 / fps)
 
-            yield lambda pixels, time_s: submit(encode, pixels, time_s)
-            submit(encode, None)
+            with encoders(1) as submit:
+                yield lambda pixels, time_s: submit(encode, _frame(pixels, alpha, time_s))
+            encode(None)
+            if sound:
+                sound.finish()
         draft.replace(path)
+
+
+def _add_stream(
+    container: OutputContainer, encoding: Encoding, size: tuple[int, int], fps: float
+) -> av.VideoStream:
+    rate = Fraction(fps).limit_denominator(1001)
+    stream = cast(av.VideoStream, container.add_stream(encoding.codec, rate, encoding.options))
+    stream.width, stream.height, stream.pix_fmt = *size, encoding.pixels
+    codec = stream.codec_context
+    codec.time_base, codec.thread_type = TICK_S, "AUTO"
+    codec.colorspace, codec.color_range = SMPTE_170M, ColorRange.MPEG
+    codec.color_primaries = codec.color_trc = BT_709
+    return stream
 
 
 def _frame(pixels: Array, alpha: bool, time_s: float) -> av.VideoFrame:

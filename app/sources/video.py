@@ -1,10 +1,12 @@
 """A video file."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import av
 import numpy as np
+from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from app.errors import UserError
@@ -18,14 +20,15 @@ NO_NETWORK = {"protocol_whitelist": "none"}  # or a playlist would fetch what it
 
 class Video(Source):
     def __init__(self, spec: str, settings: Settings) -> None:
-        self._path = Path(spec).resolve()
-        self.name, self.key = self._path.name, str(self._path)
+        self.path = Path(spec).resolve()
+        self.name, self.key = self.path.name, str(self.path)
+        self._reformatter = VideoReformatter()
         first = next(self._decoded(), None)
         if first is None:
-            raise UserError(f"{self._path} holds no picture. Choose a video.")
+            raise UserError(f"{self.path} holds no picture. Choose a video.")
         width, height = round(first.width * self._stretch), first.height
         self._turns = round(first.rotation / 90)
-        self._stored_size = checked_size((width, height), self._path)
+        self._stored_size = checked_size((width, height), self.path)
         self.size = (height, width) if self._turns % 2 else (width, height)
 
     def frames(self) -> Iterator[Frame]:
@@ -42,17 +45,22 @@ class Video(Source):
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
         try:
-            with (
-                self._path.open("rb") as file,
-                av.open(file, "r", options=NO_NETWORK, metadata_errors="ignore") as container,
-            ):
+            with opened(self.path) as container:
                 for stream in container.streams.video[:1]:
-                    checked_size((stream.width, stream.height), self._path)
+                    checked_size((stream.width, stream.height), self.path)
                     self.fps = float(stream.average_rate or stream.guessed_rate or 30)
                     self.count = stream.frames or None
                     self._stretch = float(stream.sample_aspect_ratio or 1)
-                    self._reformatter = VideoReformatter()
                     stream.thread_type = "AUTO"
                     yield from container.decode(stream)
         except (av.FFmpegError, OSError) as error:
-            raise UserError(f"{self._path} is damaged or is no video ({error.strerror}).") from None
+            raise UserError(f"{self.path} is damaged or is no video ({error.strerror}).") from None
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[InputContainer]:
+    with (
+        path.open("rb") as file,
+        av.open(file, "r", options=NO_NETWORK, metadata_errors="ignore") as container,
+    ):
+        yield container

@@ -17,7 +17,7 @@ RUN = "run", "--source", "demo", "--size", "160x90", "--no-model", "--backend", 
 
 
 def test_every_setting_is_an_option_with_help(downstage):
-    status, output, _ = downstage("run", "--help")
+    status, output, _ = downstage("--help")
     assert status == 0
     assert all(f"  {flag(name)} " in output for name in Settings.model_fields)
     assert all(word in output for word in ("--reach METRES", "--no-depth", "--no-model"))

@@ -67,6 +67,17 @@ def test_a_video_with_alpha_holds_the_speaker_and_nothing_of_the_room(downstage,
     assert np.abs(on_black - pngs("out")[-1][..., ::-1])[80, 62].max() < 8  # the jacket
 
 
+@pytest.mark.parametrize("name", ["out.mp4", "out.webm"])
+def test_a_video_keeps_its_sound_in_step(downstage, name):
+    time_s = np.arange(2 * 44_100) / 44_100
+    beep = 0.5 * np.sin(2 * np.pi * 440 * time_s) * (time_s > 0.5)
+    write_video(Path("in.mp4"), [np.zeros((48, 64, 3), np.uint8)] * 20, sound=beep)
+    assert downstage("render", "in.mp4", "--output", name, "--seconds", 1)[0] == 0
+    with av.open(name) as video:
+        loud = [frame.time for frame in video.decode(audio=0) if frame.to_ndarray().max() > 0.1]
+    assert (loud[0], loud[-1]) == pytest.approx((0.5, 1), abs=0.05)
+
+
 def test_a_page_of_slides_stands_behind_the_speaker(downstage):
     write_deck(Path("deck.pdf"), [(0, 0, 255), ORANGE])
     assert (

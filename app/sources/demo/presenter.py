@@ -12,12 +12,12 @@ JACKET, JACKET_LIGHT, JACKET_SHADE = "#1f6f78", "#4aa0a4", "#0f3f49"
 
 def draw_back_hair(scale: float) -> Canvas:
     hair, random = Canvas(480, 70, 800, 450, scale), np.random.default_rng(2)
-    outline = 640, 100, 724, 118, 756, 210, 762, 300, 772, 384, 700, 424, 580, 424, 508, 384
-    hair.fill(curve(*outline, 518, 300, 524, 210, 556, 118), HAIR)
+    outline = 640, 88, 724, 120, 756, 210, 762, 300, 772, 384, 700, 424, 580, 424, 508, 384
+    hair.fill(curve(*outline, 518, 300, 524, 210, 556, 120), HAIR)
     for side in (-1, 1) * 45:
         out, loose = random.uniform(0.72, 1.04), random.normal(0, 3.5, (5, 2))
-        reach = np.array([10, 84, 122, 120, 134]) * out * side
-        strand = np.column_stack([640 + reach, [106, 116, 214, 310, random.uniform(360, 418)]])
+        reach = np.array([10, 78, 122, 124, 126]) * out * side
+        strand = np.column_stack([640 + reach, [106, 116, 214, 310, random.uniform(350, 400)]])
         color = HAIR_LIGHT if random.random() < 0.25 else HAIR
         hair.fill(curve(*(strand + loose).ravel(), closed=False), color, width=0.5)
     hair.tint(oval(640, 370, 74, 70), "#170d0b", 0.8, blur=14)
@@ -73,19 +73,19 @@ def draw_head(scale: float, blinking: bool) -> Canvas:
                     640, 102, 722, 124, 746, 216, 724, 268, 724, 268, 712, 200), HAIR)  # fmt: skip
     for lock in range(7):
         sweep = 668, 146 - 4 * lock, 622 - 5 * lock, 178 - 10 * lock, 566 - 3 * lock, 198 - 7 * lock
-        head.tint(curve(*sweep, 548 - lock, 236, closed=False), HAIR_LIGHT, 0.6, 0.8, width=1.5)
+        head.tint(curve(*sweep, 548 - lock, 236, closed=False), HAIR_LIGHT, 0.3, 1, width=1.5)
     head.tint(curve(684, 132, 716, 156, 730, 210, closed=False), HAIR_LIGHT, 0.4, 4, width=8)
     return head
 
 
 def _eye(head: Canvas, x: int, side: int, closed: bool) -> None:
     head.tint(oval(x, 240, 21, 12), SKIN_SHADE, 0.3, blur=5)
-    brow = curve(x - 17 * side, 223, x + 5 * side, 214, x + 22 * side, 224, closed=False)
+    brow = curve(x - 17 * side, 225, x + 5 * side, 218, x + 22 * side, 227, closed=False)
     head.tint(brow, HAIR, 0.9, width=4.5)
     if not closed:
         white = x - 17, 248, x - 17, 248, x - 7, 237, x + 7, 237, x + 17, 248, x + 17, 248, x, 256
         head.tint(curve(*white), "#fbf6f0")
-        head.tint(oval(x, 245.5, 7.6, 7.6), "#5a3620")
+        head.tint(oval(x, 245.5, 8.6, 8), "#5a3620")
         head.tint(oval(x, 245.5, 3.8, 3.8), "#170d0b")
         head.tint(oval(x - 2.6, 243, 1.8, 1.8), "#ffffff")
     lid = 254 if closed else 236.5

@@ -102,4 +102,4 @@ def _plant(room: Canvas, random: np.random.Generator) -> None:
         green = str(random.choice(["#3f7350", "#54895c", "#356347"]))
         room.fill(curve(112, 670, 112, 610, tip.real, tip.imag, closed=False), green, 2.1, 4)
         room.fill(oval(tip.real, tip.imag, 46, 19, degrees), green, random.uniform(2.0, 2.2))
-    room.fill((56, 656, 168, 656, 158, 729, 66, 729), "#efe9dc", 2.05)
+    room.fill((56, 656, 168, 656, 158, 729, 66, 729), "#b5653f", 2.05)

@@ -116,7 +116,7 @@ class RealSense(Streams):
 
 def devices() -> list[Any]:
     try:
-        return list(context().query_devices())
+        return sorted(context().query_devices(), key=lambda device: _info(device, "serial_number"))
     except RuntimeError as error:
         raise explained(error, "the RealSense") from None
 

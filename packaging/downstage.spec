@@ -1,0 +1,20 @@
+# A PyInstaller recipe for a folder that needs no Python. docs/install.md says how to use it.
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+
+PACKAGES = "app", "assets", "gpu_kernels", "segmentation"
+ROOT = Path(SPECPATH).parent
+
+analysis = Analysis(
+    [str(ROOT / "app" / "__main__.py")],
+    pathex=[str(ROOT)],
+    # Sources and methods are imported by name, from their tables.
+    hiddenimports=[module for package in PACKAGES for module in collect_submodules(package)],
+    datas=collect_data_files("assets") + copy_metadata("downstage"),
+    # Numba caches a kernel in NUMBA_CACHE_DIR only if its source file exists.
+    module_collection_mode=dict.fromkeys(PACKAGES, "pyz+py"),
+    excludes=["cuda", "cupy", "numba_cuda", "nvidia", "mypy", "tkinter"],
+)
+program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="downstage")
+COLLECT(program, analysis.binaries, analysis.datas, name="downstage")

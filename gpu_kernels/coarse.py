@@ -1,8 +1,10 @@
 """From the frame to the coarse grid: colour, depth, and the networks' input."""
 
+from math import sqrt
+
 from gpu_kernels.atomic import keep_largest
 from gpu_kernels.backend import Array
-from gpu_kernels.maths import clamp, real, whole
+from gpu_kernels.maths import clamp, mix, real, whole
 from gpu_kernels.planes import BLACK, GREY_CHROMA
 
 
@@ -46,18 +48,23 @@ def register_depth(
 
 
 def crop_rgb(y: int, x: int, luma: Array, u: Array, v: Array, crop: Array, rgb: Array) -> None:
-    """A network's input, 0-1. `crop` is top, left and the two steps in quads, then a gain."""
+    """A network's input, 0-1. `crop` is top, left and the two steps in quads, then a lift."""
     last_row, last_column = real(luma.shape[0] - 1), real(luma.shape[1] - 1)
     top = _index(clamp(crop[0] + (real(y) + 0.25) * crop[2], 0.0, last_row))
     bottom = _index(clamp(crop[0] + (real(y) + 0.75) * crop[2], 0.0, last_row))
     left = _index(clamp(crop[1] + (real(x) + 0.25) * crop[3], 0.0, last_column))
     right = _index(clamp(crop[1] + (real(x) + 0.75) * crop[3], 0.0, last_column))
-    gain = crop[4] / 255.0
     light = 1.164 * (_mean(luma, top, bottom, left, right) - BLACK)
     blue, red = real(u[top, left]) - GREY_CHROMA, real(v[top, left]) - GREY_CHROMA
-    rgb[y, 3 * x] = clamp(gain * (light + 1.596 * red), 0.0, 1.0)
-    rgb[y, 3 * x + 1] = clamp(gain * (light - 0.392 * blue - 0.813 * red), 0.0, 1.0)
-    rgb[y, 3 * x + 2] = clamp(gain * (light + 2.017 * blue), 0.0, 1.0)
+    rgb[y, 3 * x] = _lifted(light + 1.596 * red, crop[4])
+    rgb[y, 3 * x + 1] = _lifted(light - 0.392 * blue - 0.813 * red, crop[4])
+    rgb[y, 3 * x + 2] = _lifted(light + 2.017 * blue, crop[4])
+
+
+def _lifted(level: float, lift: float) -> float:
+    """Brighten the shadows: a `lift` of 1 is a gamma of one half."""
+    share = clamp(level / 255.0, 0.0, 1.0)
+    return mix(share, sqrt(share), lift)
 
 
 def _index(position: float) -> int:

@@ -8,8 +8,8 @@ import numpy as np
 
 from gpu_kernels.backend import Array
 
-# 192x108 at 16:9: a finger at arm's length is still a cell wide.
-CELLS = 20_736
+# 160x90 at 16:9: a finger at arm's length is still a cell wide.
+CELLS = 14_400
 
 
 def grid_shape(frame_shape: tuple[int, ...]) -> tuple[int, int]:

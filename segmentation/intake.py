@@ -1,5 +1,7 @@
 """Takes a frame onto the back end, and brings its coarse grid back to the host."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from gpu_kernels import coarse
@@ -7,6 +9,15 @@ from gpu_kernels.backend import Array, Backend
 from gpu_kernels.planes import Converter
 from segmentation.frame import DepthCamera, Frame, Lens
 from segmentation.grid import Grid, grid_shape
+
+
+class Window(NamedTuple):
+    """A part of the frame, in cells. It may reach outside."""
+
+    top: int
+    left: int
+    rows: int
+    columns: int
 
 
 class Intake:
@@ -21,6 +32,7 @@ class Intake:
         self.quads = self._converter.quad_luma, self.planes.u, self.planes.v
         self._color = backend.zeros((3, *self.grid_shape))
         self._nearness = backend.zeros(self.grid_shape)
+        self._crops: dict[tuple[int, int], Array] = {}
 
     def take(self, frame: Frame, use_depth: bool) -> Grid:
         backend, cells = self.backend, self.grid_shape
@@ -30,6 +42,16 @@ class Intake:
         self._take_depth(frame, frame.depth if use_depth else None)
         color, nearness = backend.download(self._color, self._nearness)
         return Grid(color, nearness, frame.lens.fx * cells[1] / self.shape[1], frame.time_s)
+
+    def crop(self, window: Window, shape: tuple[int, int], lift: float) -> Array:
+        """A window of the frame as a network takes it: `shape` x 3, RGB, 0-1."""
+        if shape not in self._crops:
+            self._crops[shape] = self.backend.zeros((shape[0], 3 * shape[1]))
+        top, left, rows, columns = np.multiply(window, 2 * self._steps(self.planes.u.shape))
+        crop = np.array([top, left, rows / shape[0], columns / shape[1], lift], np.float32)
+        crop, rgb = self.backend.upload("crop", crop), self._crops[shape]
+        self.backend.run(coarse.crop_rgb, shape, *self.quads, crop, rgb)
+        return self.backend.download(rgb)[0].reshape(*shape, 3)
 
     def _take_depth(self, frame: Frame, depth: Array | None) -> None:
         backend, cells, unit_m = self.backend, self.grid_shape, float(frame.depth_unit_m)

@@ -1,0 +1,222 @@
+"""The outline at full resolution: one call is one quad of the uncertainty zone.
+
+The grid says what the speaker and the room look like nearby and where depth puts the outline;
+the plate says what the room looks like at this very quad.
+"""
+
+from gpu_kernels.backend import Array
+from gpu_kernels.colors import Color, Look, explain, room_look, speaker_look, sureness
+from gpu_kernels.maths import byte, clamp, mix, ramp, real, whole
+from gpu_kernels.planes import BLACK, GREY_CHROMA
+from gpu_kernels.plate import SEEN
+
+# The fields. A look is Y, U, V and its two variances.
+SPEAKER, ROOM, GAIN, TRUST, PRIOR, WISPS = 0, 5, 10, 11, 12, 13
+LOOK_FIELDS, FIELDS = 12, 14
+# The dials
+MARGIN, CONTRAST, FEATHER, NOISE, MEMORY = 0, 1, 2, 3, 4
+# Planes that are read around a quad are wider by this on each side, so that no column is negative.
+APRON = 2
+
+# How likely a mix is, beside pure speaker and pure room.
+MIXED_AT_EDGE = 0.5
+MIXED_IN_HAIR = 3.0
+OPAQUE = 1.0
+# Neighbours help each other as far as their luma is within this many times the noise.
+GUIDE_SPREAD = 4.0
+NEAR_WEIGHT = 0.5
+FAR_WEIGHT = 0.3
+DEPTH_EDGE_SLOPE = 3.0
+STILL_WITHIN = 1.0  # times the noise
+MOVING_FROM = 4.0
+DETAIL_FLOOR = 200.0  # in levels squared: with less contrast, luma does not sharpen the alpha
+DETAIL_REACH = 8.0
+
+Row = tuple[int, int, float]
+
+
+def widen_fields(y: int, x: int, looks: Array, zone: Array, fields: Array, step: float) -> None:
+    """Interpolate along the rows, so that the other kernels read whole vectors and never gather."""
+    left, right, share = _between_cells(x, step, looks.shape[1])
+    for field in range(LOOK_FIELDS):
+        fields[field, y, x] = mix(looks[y, left, field], looks[y, right, field], share)
+    fields[PRIOR, y, x] = mix(zone[0, y, left], zone[0, y, right], share)
+    fields[WISPS, y, x] = mix(zone[1, y, left], zone[1, y, right], share)
+
+
+def weigh_colors(
+    y: int,
+    x: int,
+    luma: Array,
+    u: Array,
+    v: Array,
+    plate: Array,
+    fields: Array,
+    dials: Array,
+    votes: Array,
+    behind: Array,
+    step: float,
+) -> None:
+    """`votes` gets colour's alpha, how sure colour is, and the luma; `behind` the room's colour."""
+    row = _between_cells(y, step, fields.shape[1])
+    color = real(luma[y, x]) - BLACK, real(u[y, x]) - GREY_CHROMA, real(v[y, x]) - GREY_CHROMA
+    learned, gain = (plate[0, y, x], plate[1, y, x], plate[2, y, x]), _field(fields, GAIN, row, x)
+    trust = plate[SEEN, y, x] * _field(fields, TRUST, row, x)
+    room = room_look(_look(fields, ROOM, row, x), learned, gain, trust, dials[NOISE])
+    speaker = speaker_look(_look(fields, SPEAKER, row, x), dials[NOISE])
+    as_room, as_speaker, as_mix, share = explain(color, speaker, room)
+
+    prior = _field(fields, PRIOR, row, x)
+    mixing = mix(MIXED_AT_EDGE, MIXED_IN_HAIR, _field(fields, WISPS, row, x))
+    mixed = mixing * prior * (1.0 - prior) * as_mix
+    opaque, empty = OPAQUE * prior * prior * as_speaker, (1.0 - prior) * (1.0 - prior) * as_room
+    votes[0, y, x + APRON] = (opaque + mixed * share) / (opaque + mixed + empty + 1e-30)
+    votes[1, y, x + APRON] = sureness(as_room, as_speaker, as_mix)
+    votes[2, y, x + APRON] = color[0]
+    behind[0, y, x], behind[1, y, x], behind[2, y, x] = room[0]
+
+
+def decide(
+    y: int,
+    x: int,
+    votes: Array,
+    fields: Array,
+    dials: Array,
+    history: Array,
+    decider: Array,
+    step: float,
+) -> None:
+    """Apply the confidence margin, and steady the result. `history` holds alpha and luma."""
+    column = x + APRON
+    luma, reach = votes[2, y, column], (GUIDE_SPREAD * dials[NOISE]) ** 2
+    near = _listen(votes, y, x, 1, 0, luma, reach)
+    far = _listen(votes, y, x, 2, 2, luma, reach)
+    total = votes[0, y, column] + NEAR_WEIGHT * near[0] + FAR_WEIGHT * far[0]
+    by_color = total / (1.0 + NEAR_WEIGHT * near[1] + FAR_WEIGHT * far[1])
+
+    prior = _field(fields, PRIOR, _between_cells(y, step, fields.shape[1]), x)
+    by_depth = clamp(0.5 + DEPTH_EDGE_SLOPE * (prior - 0.5), 0.0, 1.0)
+    in_zone = ramp(abs(prior - 0.5), 0.5, 0.495)
+    margin = dials[MARGIN]
+    colors_say = in_zone * (ramp(votes[1, y, column] - margin, 0.0, 0.03) if margin > 0.0 else 1.0)
+    alpha = mix(by_depth, by_color, colors_say)
+    alpha *= 1.0 - dials[FEATHER] * ramp(prior, 1.0, 0.3)  # inwards, so that no room shows
+
+    before, luma_before = history[0, y, column], history[1, y, column]
+    still = ramp(abs(luma - luma_before) / dials[NOISE], MOVING_FROM, STILL_WITHIN)
+    memory = dials[MEMORY] * in_zone * still if luma_before >= -BLACK else 0.0
+    history[0, y, column], history[1, y, column] = mix(alpha, before, memory), luma
+    decider[y, x] = byte(255.0 * colors_say)
+
+
+def finish(
+    y: int,
+    x: int,
+    history: Array,
+    behind: Array,
+    fields: Array,
+    dials: Array,
+    luma: Array,
+    alpha: Array,
+    step: float,
+) -> None:
+    """One call is two pixels side by side: give each its alpha, and take the room's luma out."""
+    row = y >> 1
+    other_row = min(max(row + 2 * (y & 1) - 1, 0), history.shape[1] - 1)
+    speaker = _field(fields, SPEAKER, _between_cells(row, step, fields.shape[1]), x)
+    room, contrast = behind[0, row, x], dials[CONTRAST]
+    left_alpha, right_alpha = _enlarged(history, 0, row, other_row, x)
+    left_luma, right_luma = _enlarged(history, 1, row, other_row, x)
+    left = _pixel(real(luma[y, 2 * x]) - BLACK, left_luma, left_alpha, speaker, room, contrast)
+    right = _pixel(
+        real(luma[y, 2 * x + 1]) - BLACK, right_luma, right_alpha, speaker, room, contrast
+    )
+    alpha[y, 2 * x], alpha[y, 2 * x + 1] = left[0], right[0]
+    luma[y, 2 * x], luma[y, 2 * x + 1] = left[1], right[1]
+
+
+def finish_chroma(
+    y: int, x: int, history: Array, behind: Array, fields: Array, u: Array, v: Array, step: float
+) -> None:
+    speaker = _color(fields, SPEAKER, _between_cells(y, step, fields.shape[1]), x)
+    alpha = history[0, y, x + APRON]
+    blue = _unmixed(real(u[y, x]) - GREY_CHROMA, speaker[1], behind[1, y, x], alpha)
+    red = _unmixed(real(v[y, x]) - GREY_CHROMA, speaker[2], behind[2, y, x], alpha)
+    u[y, x], v[y, x] = byte(blue + GREY_CHROMA), byte(red + GREY_CHROMA)
+
+
+def settle(y: int, x: int, history: Array, alpha: Array, decider: Array, level: float) -> None:
+    """Fill a quad that is far from the outline."""
+    history[0, y, x + APRON], history[1, y, x + APRON] = level, -255.0
+    decider[y, x] = 0
+    alpha[2 * y, 2 * x] = alpha[2 * y, 2 * x + 1] = byte(255.0 * level)
+    alpha[2 * y + 1, 2 * x] = alpha[2 * y + 1, 2 * x + 1] = byte(255.0 * level)
+
+
+def _between_cells(quad: int, step: float, cells: int) -> Row:
+    position = clamp((real(quad) + 0.5) * step - 0.5, 0.0, real(cells - 1))
+    first = max(whole(position), 0)
+    return first, min(first + 1, max(cells - 1, 0)), position - real(first)
+
+
+def _field(fields: Array, field: int, row: Row, x: int) -> float:
+    return mix(fields[field, row[0], x], fields[field, row[1], x], row[2])
+
+
+def _color(fields: Array, look: int, row: Row, x: int) -> Color:
+    blue, red = _field(fields, look + 1, row, x), _field(fields, look + 2, row, x)
+    return _field(fields, look, row, x), blue, red
+
+
+def _look(fields: Array, look: int, row: Row, x: int) -> Look:
+    variance = _field(fields, look + 3, row, x), _field(fields, look + 4, row, x)
+    return _color(fields, look, row, x), variance
+
+
+def _listen(
+    votes: Array, y: int, x: int, down: int, across: int, luma: float, reach: float
+) -> tuple[float, float]:
+    """The weighted alphas, and the weights, of four neighbours at right angles."""
+    a = _vote(votes, y + down, x + (APRON + across), luma, reach)
+    b = _vote(votes, y - down, x + (APRON - across), luma, reach)
+    c = _vote(votes, y + across, x + (APRON - down), luma, reach)
+    d = _vote(votes, y - across, x + (APRON + down), luma, reach)
+    return a[0] + b[0] + c[0] + d[0], a[1] + b[1] + c[1] + d[1]
+
+
+def _vote(votes: Array, y: int, column: int, luma: float, reach: float) -> tuple[float, float]:
+    y = max(min(y, votes.shape[1] - 1), 0)
+    difference = votes[2, y, column] - luma
+    likeness = reach / (reach + difference * difference)
+    weight = votes[1, y, column] * likeness * likeness
+    return weight * votes[0, y, column], weight
+
+
+def _enlarged(history: Array, plane: int, row: int, other_row: int, x: int) -> tuple[float, float]:
+    """The plane at the left and the right pixel of a quad's row. The frame's sides repeat."""
+    own, above = history[plane, row, x + APRON], history[plane, other_row, x + APRON]
+    left, right = history[plane, row, x + (APRON - 1)], history[plane, row, x + (APRON + 1)]
+    left = left if x > 0 else own
+    right = right if x + 2 * APRON + 1 < history.shape[2] else own
+    return 0.5 * own + 0.25 * (above + left), 0.5 * own + 0.25 * (above + right)
+
+
+def _pixel(
+    luma: float,
+    smooth_luma: float,
+    smooth_alpha: float,
+    speaker: float,
+    room: float,
+    contrast: float,
+) -> tuple[int, int]:
+    """Where a quad is mixed, the luma that the quads missed is the alpha that they missed."""
+    gap = speaker - room
+    detail = clamp((luma - smooth_luma) * gap / (gap * gap + DETAIL_FLOOR), -0.5, 0.5)
+    detail *= min(DETAIL_REACH * smooth_alpha * (1.0 - smooth_alpha), 1.0)
+    alpha = clamp(0.5 + (smooth_alpha + detail - 0.5) * contrast, 0.0, 1.0)
+    return byte(255.0 * alpha), byte(_unmixed(luma, speaker, room, alpha) + BLACK)
+
+
+def _unmixed(level: float, speaker: float, room: float, alpha: float) -> float:
+    """The speaker's colour: the local one, corrected by as much of the misfit as is theirs."""
+    return speaker + alpha * (level - mix(room, speaker, alpha)) if alpha > 0.02 else level

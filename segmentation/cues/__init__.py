@@ -1,0 +1,1 @@
+"""What each source of evidence says about each cell of the grid."""

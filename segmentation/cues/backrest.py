@@ -1,0 +1,51 @@
+"""Finds a chair's back, which the network takes for a part of the body.
+
+It is a broad, gentle, motionless surface beside the trunk, parted from it by a step, and further
+away than any of the trunk. An arm or a book is nearer; a far shoulder is joined to the trunk.
+"""
+
+import cv2
+import numpy as np
+
+from gpu_kernels.backend import Array
+from segmentation.cues.relief import Relief
+from segmentation.grid import Grid
+from segmentation.morphology import grow, shrink
+from segmentation.people.heads import Spot
+from segmentation.regions import Regions
+
+SPINE_RADII = 6  # its length, in radii of the head
+STEEPEST = 1.2  # metres back for each metre across
+NOISE_M_AT_1M = 0.008
+BEHIND_M = 0.025
+SMALLEST_M2 = 0.008
+SHORTEST_M = 0.15
+LIVELY_SHARE = 0.1
+RIM_CELLS = 4
+
+
+def find_backrest(
+    grid: Grid, relief: Relief, lively: Array, body: Array, heads: list[Spot]
+) -> Array:
+    """Return 1 in its cells."""
+    spine = np.zeros(grid.shape, np.uint8)
+    for head in heads:
+        column = min(max(int(head.x), 0), grid.shape[1] - 1)
+        spine[max(int(head.y), 0) : int(head.y + SPINE_RADII * head.radius), column] = 1
+    near = cv2.mean(grid.nearness, spine & body)[0]
+    if not near:
+        return np.zeros_like(body)
+    gentle = relief.spread < 2 * (STEEPEST * near / grid.focal + NOISE_M_AT_1M)
+    surfaces = Regions.of(shrink(gentle.view(np.uint8) & body, 1))
+    far_side = cv2.minMaxLoc(grid.nearness, surfaces.cells(surfaces.touch(spine)))[0]
+    limit, cells_per_m = far_side / (1 + BEHIND_M * far_side), grid.focal * near
+    behind = surfaces.mean(grid.nearness) < limit
+    if behind[1:].any():
+        behind &= surfaces.mean(lively) < LIVELY_SHARE
+        _, top, _, rows, area = surfaces.boxes.T
+        broad = (area > SMALLEST_M2 * cells_per_m**2) & (rows > SHORTEST_M * cells_per_m)
+        beside_trunk = top + rows > heads[0].y + 3 * heads[0].radius
+        if (behind & broad & beside_trunk)[1:].any():  # its other side may be a mere sliver
+            with_rim: Array = grow(surfaces.cells(behind), RIM_CELLS) & (grid.nearness < limit)
+            return with_rim
+    return np.zeros_like(body)

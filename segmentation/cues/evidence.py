@@ -1,0 +1,133 @@
+"""Weighs the cues against each other: log-odds that a cell is the speaker, and what a cut costs.
+
+A missing cue is 0 everywhere, so any subset of them works.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gpu_kernels.backend import Array
+from gpu_kernels.cpu import HOST
+from gpu_kernels.maths import mix, ramp, real
+from segmentation.cues.relief import Relief, tolerance
+from segmentation.cues.room import Comparison
+from segmentation.grid import Grid
+
+DOUBT = 0.15  # with no evidence at all, it is hidden
+# The network. It misses hands and held things, so its "no" counts for less than its "yes".
+NETWORK_YES = 2.0
+NETWORK_NO = 1.2
+NETWORK_SURE = 0.5  # more again where it is saturated
+STALE_SHARE = 0.3  # what is left of its word where the picture has changed since
+# Depth
+BEYOND_REACH = 5.0
+STANDS_CLEAR = 2.2
+FLAT = 0.8
+ARRIVED = 3.0
+AT_ROOM_DEPTH = 1.5
+BACKREST = 6.0
+EDGE_SHARE = 0.3  # stereo depth is fat and speckled at edges
+SHADOW = 0.5  # a hole beside something far is usually the projector's shadow on it
+# Colour against the learned room
+ALIKE = 2.0
+UNLIKE = 1.5
+BYSTANDER = 3.0
+STAYS = 0.3  # a cell that has not changed keeps its side
+# Cuts
+BOND = 3.0
+LEAST_BOND = 0.3
+COLOR_STEP = 8.0  # in levels: it halves a bond
+SURFACE_BOND = 0.5  # the share that smooth depth keeps across a step in colour
+STEP_BOND = 0.3  # the share that is left across a step in depth
+
+
+class Hints(NamedTuple):
+    """What the other cues make of each cell, 0-1."""
+
+    person: Array  # 0.5 says nothing
+    fresh: Array
+    may_be_held: Array  # it moves, or has not had the time to
+    changed: Array
+    backrest: Array
+    bystanders: Array
+    before: Array  # the last frame's speaker
+
+
+def weigh(grid: Grid, relief: Relief, room: Comparison, hints: Hints, limit: float) -> Array:
+    """`limit` is the nearness at which the speaker's reach ends."""
+    evidence = np.empty(grid.shape, np.float32)
+    planes = grid.nearness, *relief[1:], *room, *hints
+    HOST.run(_weigh, grid.shape, *planes, float(limit), evidence)
+    return evidence
+
+
+def bonds(grid: Grid, relief: Relief, noise: float) -> Array:
+    """Across and down by colour and depth, then across and down by colour alone."""
+    costs = np.empty((4, *grid.shape), np.float32)
+    inner = grid.shape[0] - 1, grid.shape[1] - 1
+    HOST.run(_bonds, inner, grid.color, grid.nearness, relief.smooth, noise, costs)
+    costs[:, -1], costs[:, :, -1] = costs[:, -2], costs[:, :, -2]
+    return costs
+
+
+def _weigh(
+    y: int,
+    x: int,
+    nearness: Array,
+    smooth: Array,
+    clear: Array,
+    filled: Array,
+    nearer: Array,
+    level: Array,
+    alike: Array,
+    unlike: Array,
+    person: Array,
+    fresh: Array,
+    may_be_held: Array,
+    changed: Array,
+    backrest: Array,
+    bystanders: Array,
+    before: Array,
+    limit: float,
+    evidence: Array,
+) -> None:
+    says = 2.0 * person[y, x] - 1.0
+    by_network = says * ((NETWORK_YES if says > 0.0 else NETWORK_NO) + NETWORK_SURE * says**8)
+    by_network *= mix(STALE_SHARE, 1.0, fresh[y, x])
+
+    # Depth may add what came with the body, but not what was always there.
+    came, belongs = nearer[y, x], max(may_be_held[y, x], ramp(says, -0.9, 0.0))
+    within = max(STANDS_CLEAR * clear[y, x] * belongs * (1.0 - level[y, x]), ARRIVED * came)
+    within -= AT_ROOM_DEPTH * level[y, x] + FLAT * (1.0 - clear[y, x]) * (1.0 - came)
+    measured, near = nearness[y, x] > 0.0, filled[y, x]
+    far = ramp(near, 1.03 * limit + 1e-3, 0.97 * limit) if near > 0.0 else 0.0
+    trust = mix(EDGE_SHARE, 1.0, smooth[y, x])
+    by_depth = trust * mix(within, -BEYOND_REACH, far) if measured else -SHADOW * far
+    by_depth -= BACKREST * real(backrest[y, x]) * (1.0 - came)
+
+    by_color = UNLIKE * unlike[y, x] * (1.0 - level[y, x] * smooth[y, x])
+    by_color -= ALIKE * alike[y, x] * (1.0 - came * smooth[y, x] * 0.5)
+    by_habit = STAYS * (1.0 - changed[y, x]) * (2.0 * real(before[y, x]) - 1.0)
+    total = by_network + by_depth + by_color + by_habit - DOUBT
+    evidence[y, x] = min(total, -BYSTANDER) if bystanders[y, x] else total
+
+
+def _bonds(
+    y: int, x: int, color: Array, nearness: Array, smooth: Array, noise: float, costs: Array
+) -> None:
+    costs[0, y, x], costs[2, y, x] = _bond(color, nearness, smooth, y, x, y, x + 1, noise)
+    costs[1, y, x], costs[3, y, x] = _bond(color, nearness, smooth, y, x, y + 1, x, noise)
+
+
+def _bond(
+    color: Array, nearness: Array, smooth: Array, y: int, x: int, y2: int, x2: int, noise: float
+) -> tuple[float, float]:
+    luma = color[0, y, x] - color[0, y2, x2]
+    blue, red = color[1, y, x] - color[1, y2, x2], color[2, y, x] - color[2, y2, x2]
+    step = (COLOR_STEP + noise) ** 2
+    same_color = step / (step + luma * luma + 4.0 * (blue * blue + red * red))
+    a, b = nearness[y, x], nearness[y2, x2]
+    same_depth = ramp(abs(a - b) / tolerance(max(a, b)), 2.0, 0.7) if min(a, b) > 0.0 else 1.0
+    same = max(same_color, SURFACE_BOND * min(smooth[y, x], smooth[y2, x2]))
+    return LEAST_BOND + BOND * same * mix(STEP_BOND, 1.0, same_depth), same_color

@@ -1,0 +1,53 @@
+"""What moves: people do, and furniture that happens to touch them does not."""
+
+import numpy as np
+
+from gpu_kernels.backend import Array
+from gpu_kernels.cpu import HOST
+from gpu_kernels.maths import mix, ramp
+from segmentation.cues.relief import tolerance
+from segmentation.grid import Grid
+
+RECENT_S = 0.15  # a frame is compared with the mean of this much past, so that slow motion counts
+CHANGE_FROM, CHANGE_TO = 2.0, 6.0  # in standard deviations of the noise
+
+
+class Motion:
+    def __init__(self, shape: tuple[int, int]) -> None:
+        self.changed = np.ones(shape, np.float32)  # 0-1: in this frame
+        self.lively = np.zeros(shape, np.float32)  # 0-1: at any time since it was last the room
+        self._recent = np.zeros((2, *shape), np.float32)  # luma and nearness
+        self._started = False
+
+    def update(self, grid: Grid, speaker: Array, noise: float, elapsed_s: float) -> None:
+        share = min(elapsed_s / RECENT_S, 1.0) if self._started else 1.0
+        frame, state = (
+            (grid.color, grid.nearness, speaker),
+            (self._recent, self.changed, self.lively),
+        )
+        HOST.run(_compare, grid.shape, *frame, *state, noise, share)
+        self._started = True
+
+
+def _compare(
+    y: int,
+    x: int,
+    color: Array,
+    nearness: Array,
+    speaker: Array,
+    recent: Array,
+    changed: Array,
+    lively: Array,
+    noise: float,
+    share: float,
+) -> None:
+    luma, near = color[0, y, x], nearness[y, x]
+    change = abs(luma - recent[0, y, x]) / (noise + 0.02 * luma)
+    changed[y, x] = ramp(change, CHANGE_FROM, CHANGE_TO)
+    # A surface that has just been uncovered has changed, but it has not moved.
+    uncovered = recent[1, y, x] - near > tolerance(near)
+    moved = 0.0 if uncovered else ramp(change, CHANGE_TO, 2.0 * CHANGE_TO)
+    alive = max(lively[y, x], moved)
+    lively[y, x] = alive if speaker[y, x] else 0.0
+    recent[0, y, x] = mix(recent[0, y, x], luma, 1.0 if uncovered else share)
+    recent[1, y, x] = near

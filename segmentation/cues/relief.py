@@ -1,0 +1,113 @@
+"""What depth says by itself: where it can be trusted, and what stands clear of its surroundings."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from gpu_kernels.backend import Array
+from gpu_kernels.cpu import HOST, sequential
+from gpu_kernels.maths import ramp
+from segmentation.grid import Grid
+from segmentation.morphology import grow, shrink
+
+# Two readings of one surface differ by the matcher's noise, even in nearness, and by its own shape.
+NEARNESS_NOISE = 0.015
+ROUGHNESS_M = 0.02
+SMOOTH_SPREAD, BROKEN_SPREAD = 2.0, 4.0  # among neighbours, in tolerances
+CLEAR_FROM, CLEAR_TO = 0.7, 2.0  # in tolerances
+# A surface that recedes this many metres for each metre up the picture is a desk or a floor.
+LEVEL_SLOPE = 2.0
+UNTRUSTED = 1e3  # nearer than anything, so that it is never taken for the surroundings
+
+
+class Relief(NamedTuple):
+    spread: Array  # of nearness, among a cell's neighbours
+    smooth: Array  # 0-1: measured, and neither an edge nor a speckle
+    clear: Array  # 0-1: nearer than what lies on both sides of it, and not a level surface
+    filled: Array  # nearness, each hole given the farther of its two ends, as a shadow would have
+
+    @property
+    def unbroken(self) -> Array:
+        """True where neither a step in depth nor the rim of a hole runs through the cell."""
+        return (self.smooth > 0) | (self.spread == 0)
+
+
+def tolerance(nearness: float) -> float:
+    """By how much two nearnesses may differ and still be one surface."""
+    return NEARNESS_NOISE + ROUGHNESS_M * nearness * nearness
+
+
+def read_relief(grid: Grid) -> Relief:
+    nearness = grid.nearness
+    spread, smooth, trusted, clear = np.empty((4, *grid.shape), np.float32)
+    extremes = shrink(nearness, 1), grow(nearness, 1)
+    HOST.run(_smoothness, grid.shape, nearness, *extremes, spread, smooth, trusted)
+    around = cv2.transpose(_surroundings(cv2.transpose(trusted))), _surroundings(trusted)
+    fall = cv2.Sobel(nearness, cv2.CV_32F, 0, 1, scale=grid.focal / 8)
+    HOST.run(_clearance, grid.shape, nearness, *around, fall, smooth, clear)
+    return Relief(spread, smooth, clear, _fill_holes(nearness))
+
+
+def _smoothness(
+    y: int,
+    x: int,
+    nearness: Array,
+    lowest: Array,
+    highest: Array,
+    spread: Array,
+    smooth: Array,
+    trusted: Array,
+) -> None:
+    spread[y, x] = highest[y, x] - lowest[y, x]
+    agreement = ramp(spread[y, x] / tolerance(highest[y, x]), BROKEN_SPREAD, SMOOTH_SPREAD)
+    smooth[y, x] = agreement if lowest[y, x] > 0.0 else 0.0
+    near = nearness[y, x]
+    trusted[y, x] = near if smooth[y, x] > 0.5 else UNTRUSTED
+
+
+@sequential
+def _surroundings(nearness: Array) -> Array:
+    """Shave the bumps off each column: a morphological opening, which leaves slopes and steps."""
+    rows, columns = nearness.shape
+    opened, farthest = np.empty_like(nearness), nearness[0].copy()
+    for y in range(rows):
+        for x in range(columns):
+            opened[y, x] = farthest[x] = min(farthest[x], nearness[y, x])
+    farthest[:] = UNTRUSTED
+    for y in range(rows - 1, -1, -1):
+        for x in range(columns):
+            farthest[x] = min(farthest[x], nearness[y, x])
+            opened[y, x] = max(opened[y, x], farthest[x])
+    return opened
+
+
+def _clearance(
+    y: int,
+    x: int,
+    nearness: Array,
+    along_rows: Array,
+    along_columns: Array,
+    fall: Array,
+    smooth: Array,
+    clear: Array,
+) -> None:
+    near = nearness[y, x]
+    stands_out = (near - min(along_rows[y, x], along_columns[y, x])) / tolerance(near)
+    level = smooth[y, x] * ramp(fall[y, x] / max(near, 0.01), 0.7 * LEVEL_SLOPE, LEVEL_SLOPE)
+    clear[y, x] = ramp(stands_out, CLEAR_FROM, CLEAR_TO) * (1.0 - level)
+
+
+@sequential
+def _fill_holes(nearness: Array) -> Array:
+    filled, columns = nearness.copy(), nearness.shape[1]
+    for row in filled:
+        x = 0
+        while x < columns:
+            start = x
+            while x < columns and row[x] == 0.0:
+                x += 1
+            if start > 0 and x < columns and x > start:
+                row[start:x] = min(row[start - 1], row[x])
+            x += 1
+    return filled

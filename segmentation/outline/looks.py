@@ -1,0 +1,159 @@
+"""What the speaker and the room look like near each cell: Boucher's local F and B.
+
+Each is a weighted mean and variance. The weights fall off exponentially, so the nearest sure
+cells always dominate, however far away they are. Only a band along the outline is worked on.
+"""
+
+from math import sqrt
+
+import numpy as np
+
+from gpu_kernels.backend import Array
+from gpu_kernels.colors import Look
+from gpu_kernels.cpu import sequential
+from gpu_kernels.maths import clamp, ramp
+from gpu_kernels.matting import GAIN, LOOK_FIELDS, ROOM, SPEAKER, TRUST
+from segmentation.cues.room import Room
+from segmentation.grid import Grid
+from segmentation.morphology import soften
+
+FALL = 0.45  # of the weight, from one cell to the next
+# By the softened mask: where cells begin to count as the speaker and as the room.
+SPEAKER_FROM = 0.5
+ROOM_FROM = 0.45
+THIN = 0.003  # a finger, or a gap between two, has no deep cells: its own count this little
+PURITY = 0.9  # how much less a cell counts when it looks like a mix of the two
+ALIKE_SHARE = 0.95  # and, for the speaker, when it has the learned room's colour
+TRUST_WITHIN = 3.0  # misfit of the learned room, in levels over the noise
+TRUST_RANGE = 6.0
+UNEVEN = 0.5
+# Six sums for each look, and four for how the learned room fits.
+SUMS, ROOM_SUMS, FIT_SUMS = 16, 6, 12
+
+
+class Looks:
+    def __init__(self, shape: tuple[int, int]) -> None:
+        self.fields = np.zeros((*shape, LOOK_FIELDS), np.float32)
+        self._sums = np.zeros((*shape, SUMS), np.float32)
+
+    def update(
+        self, grid: Grid, band: Array, mask: Array, inside: Array, room: Room, alike: Array
+    ) -> None:
+        """`band` lists cells row by row as y, x; `inside` is the softened `mask`."""
+        close = soften(mask, 0.7)
+        _weigh(
+            band, grid.color, close, inside, alike, room.color, room.seen, self.fields, self._sums
+        )
+        _spread(band, self._sums)
+        _average(band, self._sums, room.noise, self.fields)
+
+
+def look_at(fields: Array, y: int, x: int, look: int) -> Look:
+    color = fields[y, x, look], fields[y, x, look + 1], fields[y, x, look + 2]
+    return color, (fields[y, x, look + 3], fields[y, x, look + 4])
+
+
+@sequential
+def _weigh(
+    band: Array,
+    color: Array,
+    close: Array,
+    inside: Array,
+    alike: Array,
+    room: Array,
+    seen: Array,
+    fields: Array,
+    sums: Array,
+) -> None:
+    for n in range(len(band)):
+        y, x = band[n, 0], band[n, 1]
+        luma, blue, red = color[0, y, x], color[1, y, x], color[2, y, x]
+        # The last frame's looks tell mixed cells from pure ones, so hair gets its own colour.
+        along = length = 30.0
+        for c in range(3):
+            gap = fields[y, x, SPEAKER + c] - fields[y, x, ROOM + c]
+            along += (color[c, y, x] - fields[y, x, ROOM + c]) * gap
+            length += gap * gap
+        share = clamp((along - 15.0) / length, 0.0, 1.0)
+        weight = _depth_weight(close[y, x], inside[y, x], SPEAKER_FROM)
+        weight *= (1.0 - PURITY * (1.0 - share**4)) * (1.0 - ALIKE_SHARE * alike[y, x])
+        _add(sums, y, x, 0, weight, luma, blue, red)
+        weight = _depth_weight(1.0 - close[y, x], 1.0 - inside[y, x], 1.0 - ROOM_FROM)
+        _add(
+            sums,
+            y,
+            x,
+            ROOM_SUMS,
+            weight * (1.0 - PURITY * (1.0 - (1.0 - share) ** 4)),
+            luma,
+            blue,
+            red,
+        )
+
+        weight *= seen[y, x]
+        ratio = (luma + 4.0) / (room[0, y, x] + 4.0)
+        gain = clamp(ratio, 0.5, 1.3)
+        tint = abs(blue - gain * room[1, y, x]) + abs(red - gain * room[2, y, x])
+        sums[y, x, FIT_SUMS] = weight
+        sums[y, x, FIT_SUMS + 1] = weight * gain
+        sums[y, x, FIT_SUMS + 2] = weight * gain * gain
+        sums[y, x, FIT_SUMS + 3] = weight * (tint + abs(ratio - gain) * room[0, y, x])
+
+
+def _depth_weight(close: float, inside: float, start: float) -> float:
+    return ramp(close, 0.6, 1.0) ** 2 * (THIN + ramp(inside, start, 1.0) ** 2) + 1e-12
+
+
+def _add(
+    sums: Array, y: int, x: int, first: int, weight: float, luma: float, blue: float, red: float
+) -> None:
+    sums[y, x, first] = weight
+    sums[y, x, first + 1] = weight * luma
+    sums[y, x, first + 2] = weight * blue
+    sums[y, x, first + 3] = weight * red
+    sums[y, x, first + 4] = weight * luma * luma
+    sums[y, x, first + 5] = weight * (blue * blue + red * red)
+
+
+@sequential
+def _spread(band: Array, sums: Array) -> None:
+    """A recursive filter in each of the four directions. Outside the band, all sums are 0."""
+    rows, columns, _ = sums.shape
+    for down, across in ((0, 1), (1, 0), (0, -1), (-1, 0)):
+        for n in range(len(band)) if down + across > 0 else range(len(band) - 1, -1, -1):
+            y, x = band[n, 0], band[n, 1]
+            if 0 <= y - down < rows and 0 <= x - across < columns:
+                _carry(sums[max(y - down, 0), max(x - across, 0)], sums[y, x])
+
+
+def _carry(source: Array, target: Array) -> None:
+    for n in range(SUMS):
+        target[n] += FALL * source[n]
+
+
+@sequential
+def _average(band: Array, sums: Array, noise: float, fields: Array) -> None:
+    """It leaves the sums at 0."""
+    for n in range(len(band)):
+        y, x = band[n, 0], band[n, 1]
+        _moments(sums, y, x, 0, fields, SPEAKER)
+        _moments(sums, y, x, ROOM_SUMS, fields, ROOM)
+        scale = 1.0 / (sums[y, x, FIT_SUMS] + 1e-6)
+        gain = (sums[y, x, FIT_SUMS + 1] + 1e-6) * scale
+        uneven = sqrt(max((sums[y, x, FIT_SUMS + 2] + 1e-6) * scale - gain * gain, 0.0))
+        misfit = sums[y, x, FIT_SUMS + 3] * scale + UNEVEN * uneven * fields[y, x, ROOM]
+        fields[y, x, GAIN] = gain
+        fields[y, x, TRUST] = ramp(misfit - 2.0 * noise - TRUST_WITHIN, TRUST_RANGE, 0.0)
+        for total in range(SUMS):
+            sums[y, x, total] = 0.0
+
+
+def _moments(sums: Array, y: int, x: int, first: int, fields: Array, look: int) -> None:
+    scale = 1.0 / sums[y, x, first]
+    luma = fields[y, x, look] = sums[y, x, first + 1] * scale
+    blue = fields[y, x, look + 1] = sums[y, x, first + 2] * scale
+    red = fields[y, x, look + 2] = sums[y, x, first + 3] * scale
+    fields[y, x, look + 3] = max(sums[y, x, first + 4] * scale - luma * luma, 0.0)
+    fields[y, x, look + 4] = max(
+        0.5 * (sums[y, x, first + 5] * scale - blue * blue - red * red), 0.0
+    )

@@ -1,0 +1,96 @@
+"""From the cues to the people who are shown, those who are not, and their heads."""
+
+from dataclasses import dataclass
+from math import hypot, inf
+
+import numpy as np
+
+from gpu_kernels.backend import Array
+from segmentation.grid import Grid
+from segmentation.intake import Intake
+from segmentation.morphology import grow, shrink
+from segmentation.networks import Network
+from segmentation.people.face import find_face
+from segmentation.people.heads import Spot, head_candidates, toward_skin
+from segmentation.people.sightings import sight
+from segmentation.people.tracks import Sighting, Track, Tracker
+from segmentation.regions import Regions
+
+FACE_EVERY_S = 0.6
+CLICK_RADIUS_CELLS = 3
+
+
+@dataclass(frozen=True)
+class Cast:
+    shown: list[Sighting]  # the speaker first
+    heads: list[tuple[Spot, float]]  # each with its distance in metres
+    body: Array  # the silhouettes of those shown
+    bystanders: Array  # and of the others
+
+    @property
+    def spots(self) -> list[Spot]:
+        return [spot for spot, _ in self.heads]
+
+
+class SpeakerLock:
+    def __init__(self, intake: Intake) -> None:
+        self._intake = intake
+        self._tracker = Tracker()
+        self._searched_s = -inf
+
+    def update(
+        self,
+        grid: Grid,
+        candidates: Array,
+        cues: tuple[Array | None, Array, Array],
+        face: Network | None,
+        click: tuple[float, float] | None,
+    ) -> Cast:
+        """`cues` are those of `sight`. `face` is None in a frame that has no time for it."""
+        regions = Regions.of(candidates)
+        present = self._tracker.follow(sight(regions, grid, *cues), grid.time_s)
+        if click:
+            self._tracker.choose(_clicked(regions, present, *click))
+        shown = self._tracker.select(present, grid.time_s)
+        heads = [head for track in shown for head in self._heads(track, regions, grid, face)]
+        hidden = [track for track in present if track not in shown]
+        body, bystanders = (
+            regions.only([track.last.label for track in tracks]) for tracks in (shown, hidden)
+        )
+        return Cast([track.last for track in shown], heads, body, bystanders)
+
+    def _heads(
+        self, track: Track, regions: Regions, grid: Grid, face: Network | None
+    ) -> list[tuple[Spot, float]]:
+        """The silhouette proposes, skin corrects, and the face detector has the last word."""
+        person = track.last
+        silhouette = shrink(grow(regions.only([person.label]), 3), 2)  # hair leaves holes
+        heads = [toward_skin(h, grid) for h in head_candidates(silhouette, person.cells_per_m)]
+        if not heads:
+            return []
+        if last := track.head:
+            heads.sort(key=lambda head: hypot(head.x - last.x, head.y - last.y))
+        first = heads[0]
+        if face and grid.time_s - self._searched_s > FACE_EVERY_S:
+            self._searched_s = grid.time_s
+            found = find_face(face, self._intake, track.head or first)
+            track.face = found and (
+                found.x - first.x,
+                found.y - first.y,
+                found.radius / first.radius,
+            )
+            if found:
+                track.proven_s = grid.time_s
+        if track.face:  # between searches, it moves with the silhouette
+            right, down, scale = track.face
+            heads[0] = Spot(first.x + right, first.y + down, first.radius * scale)
+        track.head = heads[0]
+        return [(head, person.depth_m) for head in heads]
+
+
+def _clicked(regions: Regions, present: list[Track], x: float, y: float) -> Track | None:
+    rows, columns = regions.labels.shape
+    spot = np.zeros((rows, columns), np.uint8)
+    spot[min(max(int(y * rows), 0), rows - 1), min(max(int(x * columns), 0), columns - 1)] = 1
+    touched = regions.touch(grow(spot, CLICK_RADIUS_CELLS))
+    return next((track for track in present if touched[track.last.label]), None)

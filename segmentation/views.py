@@ -1,0 +1,50 @@
+"""Pictures that explain a matte, for the preview alone."""
+
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from gpu_kernels.backend import Array
+from segmentation.frame import Frame
+from segmentation.matte import Matte
+from segmentation.workbench import Workbench
+
+View = Literal["depth", "zone", "decider", "matte"]
+
+AMBER, BLUE, ORANGE = (255, 184, 0), (64, 132, 255), (255, 122, 26)
+NEAREST_M, FARTHEST_M = 0.3, 4.0
+
+
+def draw(name: View, frame: Frame, matte: Matte, bench: Workbench) -> Array:
+    if name == "depth":
+        return _enlarged(_depth(matte.grid.depth_m), frame, cv2.INTER_NEAREST)
+    alpha, decider = bench.intake.backend.download(matte.alpha, bench.edge.decider)
+    alpha = alpha[: frame.size[1], : frame.size[0]]
+    if name == "matte":
+        return cv2.cvtColor(alpha, cv2.COLOR_GRAY2RGB)
+    grey = cv2.cvtColor(frame.color, cv2.COLOR_RGB2GRAY)
+    picture = cv2.cvtColor(cv2.addWeighted(grey, 0.45, alpha, 0.2, 0), cv2.COLOR_GRAY2RGB)
+    prior = _enlarged(bench.zone.planes[0], frame, cv2.INTER_LINEAR)
+    zone = cv2.inRange(prior, 0.003, 0.997)  # type: ignore[call-overload]
+    if name == "zone":
+        return _tinted(picture, zone, AMBER)
+    by_color = zone & cv2.compare(_enlarged(decider, frame, cv2.INTER_NEAREST), 127, cv2.CMP_GT)  # type: ignore[call-overload]
+    return _tinted(_tinted(picture, zone ^ by_color, BLUE), by_color, ORANGE)
+
+
+def _depth(depth_m: Array) -> Array:
+    """Red is near, blue is far, and black is not measured."""
+    far = np.log(depth_m.clip(NEAREST_M, FARTHEST_M) / NEAREST_M) / np.log(FARTHEST_M / NEAREST_M)
+    bgr = cv2.applyColorMap((240 - 220 * far).astype(np.uint8), cv2.COLORMAP_TURBO)
+    bgr[depth_m == 0] = 0
+    return cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
+
+
+def _enlarged(plane: Array, frame: Frame, interpolation: int) -> Array:
+    return cv2.resize(plane, frame.size, interpolation=interpolation)
+
+
+def _tinted(picture: Array, where: Array, color: tuple[int, int, int]) -> Array:
+    tinted = cv2.transform(picture, np.column_stack([0.6 * np.eye(3), 0.6 * np.array(color)]))
+    return cv2.copyTo(tinted, where, picture)

@@ -76,7 +76,7 @@ class Capture(Worker):
 
     def _read(self, settings: Settings) -> float:
         clock = self._controls.clock
-        if self._look_for_camera(settings):
+        if self._look_for_camera(settings) or _mode(settings) != _mode(self._opened_with):
             self.close()
         source = self._source or self._open(settings)
         if _adjustments(settings) != _adjustments(self._opened_with):
@@ -117,6 +117,11 @@ class Capture(Worker):
 
 def _choice(settings: Settings) -> object:
     return settings.source, settings.calibration
+
+
+def _mode(settings: Settings) -> object:
+    """A camera is opened in the mode that suits these."""
+    return settings.size, settings.fps
 
 
 def _adjustments(settings: Settings) -> object:

@@ -1,0 +1,1 @@
+"""The live path, threads and all. Each module is a command: `python -m benchmarks.live.NAME`."""

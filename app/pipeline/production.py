@@ -87,7 +87,7 @@ class Production(Worker):
         if not self._inbox:
             return UNTIL_WOKEN_S
         networks = self.weights.networks if self.weights else None
-        if self.rehearsal and self.rehearsal.advance(networks):
+        if self.rehearsal and self.rehearsal.advance(processor.backend.name, networks):
             return 0.0
         captured, settings = self._inbox.pop(), self._controls.settings
         if captured.feed is not self._learned_from:
@@ -132,7 +132,7 @@ class Production(Worker):
             backend = open_backend("cpu" if self._gpu_failed else asked)
         except BackendError as error:
             self.backend_problem, backend = str(error), open_backend("cpu")
-        self.rehearsal = self.rehearsal or Rehearsal(backend.name)
+        self.rehearsal = self.rehearsal or Rehearsal()
         self.processor, self._learned_from = Processor(backend, size, live=True), None
         return self.processor
 

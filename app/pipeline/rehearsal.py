@@ -1,29 +1,42 @@
-"""Compiles ahead the kernels that a change of look will need, so that none stalls a call."""
+"""Compiles ahead the kernels that a change of setting will need, so that none stalls a call."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import replace
-from typing import Any, cast
+from typing import get_args
 
 import numpy as np
 from numba.core import event
 
-from app.pipeline.processor import Processor
-from app.settings import Settings
-from gpu_kernels.backend import BackendName, open_backend
+from app.stage.warm_up import warm_up
+from gpu_kernels.backend import Backend, open_backend
 from segmentation.frame import DepthCamera, Frame, Lens
 from segmentation.networks import Networks
+from segmentation.segmenter import Segmenter, View
+from segmentation.tuning import Tuning
 
 SIZE = 128, 72  # a kernel is compiled for its arguments' types, whatever their size
-FRAMES_A_LOOK = 2  # the first frame of all takes a path of its own
-LOOKS: tuple[dict[str, Any], ...] = (
-    {},
-    {"background": "blur"},
-    {"layout": "bubble", "opacity": 0.8, "pointer": True, "gestures": True},
-    {"layout": "left", "background": "blur", "auto_frame": True},
-    {"depth": False},
-)
+
+
+def _cut_out(backend: Backend, networks: Networks | None) -> None:
+    """A bust before a wall, as each kind of camera delivers it."""
+    y, x = np.mgrid[: SIZE[1], : SIZE[0]]
+    bust = (np.hypot(x - 64, y - 24) < 11) | (np.hypot(x - 64, y - 72) < 36)
+    color = np.where(bust[..., None], (200, 150, 120), (70, 90, 110)).astype(np.uint8)
+    aligned = Frame(color, 0.0, Lens.usual(*SIZE), np.where(bust, 800, 2500).astype(np.uint16))
+    raw = replace(aligned, depth_camera=DepthCamera(aligned.lens, tuple(np.eye(3).flat), (0, 0, 0)))
+    segmenter = Segmenter(backend)
+    segmenter.networks = networks
+    for number, frame in enumerate((aligned, raw, replace(aligned, depth=None))):
+        segmenter.segment(replace(frame, time_s=number / 30), Tuning())
+    for view in get_args(View):
+        segmenter.view(view)
+
+
+def _compose(backend: Backend, _: Networks | None) -> None:
+    warm_up(backend)
+
+
+ACTS = _cut_out, _compose
 
 
 class Compilations(event.Listener):  # type: ignore[misc]
@@ -41,58 +54,34 @@ class Compilations(event.Listener):  # type: ignore[misc]
 
 
 class Rehearsal:
-    def __init__(self, backend: str) -> None:
-        self._compilations = Compilations()
+    def __init__(self) -> None:
+        self._compilations, self._acts, self._cold = Compilations(), list(ACTS), False
         event.register("numba:compile", self._compilations)
-        self._networks: Networks | None = None
-        self._looks = self._play(cast(BackendName, backend))
-        self._cold = False
 
     @property
     def compiled(self) -> int | None:
         """How many kernels so far, while any are being compiled, here or for a live frame."""
         return self._compilations.done if self._cold or self._compilations.depth else None
 
-    def advance(self, networks: Networks | None) -> bool:
-        """Play one look. True if it had to be compiled: the next should then follow at once.
+    def advance(self, backend: str, networks: Networks | None) -> bool:
+        """Play one act. True if it had to be compiled: the next should then follow at once.
 
-        With a warm cache the looks thus slip in between the first frames, and delay none.
+        With a warm cache, the acts thus slip in between the first frames.
         """
-        before, self._networks = self._compilations.done, networks
-        self._cold = next(self._looks, False) and self._compilations.done > before
+        before = self._compilations.done
+        if self._acts:
+            try:  # on a back end of its own, which shares no buffer with the live one
+                self._acts.pop(0)(open_backend("cpu" if backend == "cpu" else "cuda"), networks)
+            except Exception:  # if it matters, a live frame will meet it too, and report it
+                logging.getLogger(__name__).exception("Could not compile ahead")
+        self._cold = self._compilations.done > before
         return self._cold
 
     def close(self) -> None:
         event.unregister("numba:compile", self._compilations)
-        self._looks = iter(())
-
-    def _play(self, backend: BackendName) -> Iterator[bool]:
-        try:
-            with closing(Processor(open_backend(backend), SIZE, live=False)) as processor:
-                frames = _frames()
-                for look in LOOKS:
-                    processor.segmenter.networks = self._networks
-                    for _ in range(FRAMES_A_LOOK):
-                        processor.process(next(frames), Settings(**look))
-                    yield True
-        except Exception:  # if it matters, a live frame will meet it too, and report it
-            logging.getLogger(__name__).exception("Could not compile ahead")
 
 
-def compile_ahead(backend: str = "cpu", networks: Networks | None = None) -> None:
-    """Fill the kernel cache as a first start does."""
-    with closing(Rehearsal(backend)) as rehearsal:
-        for _ in LOOKS:
-            rehearsal.advance(networks)
-
-
-def _frames() -> Iterator[Frame]:
-    """A bust before a wall, with depth by turns aligned and raw."""
-    y, x = np.mgrid[: SIZE[1], : SIZE[0]]
-    bust = (np.hypot(x - 64, y - 24) < 11) | (np.hypot(x - 64, y - 72) < 36)
-    color = np.where(bust[..., None], (200, 150, 120), (70, 90, 110)).astype(np.uint8)
-    lens = Lens.usual(*SIZE)
-    frame = Frame(color, 0.0, lens, np.where(bust, 800, 2500).astype(np.uint16))
-    raw = DepthCamera(lens, tuple(np.eye(3).flat), (0.0, 0.0, 0.0))
-    for index in range(len(LOOKS) * FRAMES_A_LOOK):
-        yield replace(frame, time_s=index / 30, depth_camera=raw if index % 2 else None)
+def compile_ahead(networks: Networks | None = None) -> None:
+    """Fill the CPU's kernel cache as a first start does."""
+    for act in ACTS:
+        act(open_backend("cpu"), networks)

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from statistics import median
 from typing import TYPE_CHECKING, Any, Self
 
+import cv2
+
 from app.pipeline.broadcast import Broadcast
 from app.pipeline.capture import Capture, Captured, Feed
 from app.pipeline.controls import Controls, Preview
@@ -37,6 +39,7 @@ class Session:
         self.broadcast.on_free = self.production.wake
 
     def __enter__(self) -> Self:
+        cv2.setNumThreads(1)  # its pool spins between frames, on cores that the call needs
         for worker in (self.capture, self.production, self.broadcast):
             worker.start()
         return self

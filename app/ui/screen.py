@@ -4,7 +4,7 @@ from time import monotonic
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QGuiApplication,
@@ -12,7 +12,6 @@ from PySide6.QtGui import (
     QPainter,
     QPainterPath,
     QPaintEvent,
-    QPen,
     QResizeEvent,
 )
 from PySide6.QtWidgets import QWidget
@@ -74,24 +73,25 @@ class Screen(QWidget):
         bgra, rect, around = self._bgra, self.picture_rect, QGuiApplication.palette().window()
         image = QImage(bgra.data, bgra.shape[1], bgra.shape[0], QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(self.devicePixelRatioF())
+        rim = QColor(RED) if self._on_air else around.color()
         with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if event.rect() != rect:
+                outer, radius = QPainterPath(), CORNER_PX + RIM_PX
+                outer.addRoundedRect(
+                    rect.adjusted(-RIM_PX, -RIM_PX, RIM_PX, RIM_PX), radius, radius
+                )
                 painter.fillRect(event.rect(), around)
+                painter.fillPath(outer, rim)
             if abs(image.deviceIndependentSize().width() - rect.width()) < 2:
                 painter.drawImage(rect.topLeft(), image)
             else:  # made before the last resize
                 painter.drawImage(rect, image)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.paint_over(painter)
             corners = QPainterPath()
             corners.addRect(rect)
             corners.addRoundedRect(rect, CORNER_PX, CORNER_PX)
-            painter.fillPath(corners, around)
-            if self._on_air:
-                out, radius = RIM_PX / 2 - 1, CORNER_PX + RIM_PX / 2 - 1
-                painter.setPen(QPen(QColor(RED), RIM_PX))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRoundedRect(QRectF(rect).adjusted(-out, -out, out, out), radius, radius)
+            painter.fillPath(corners, rim)
 
     def _show(self) -> None:
         ratio, inner = self.devicePixelRatioF(), self.size().toTuple()

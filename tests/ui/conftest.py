@@ -21,7 +21,7 @@ def world(monkeypatch):
 def launch(qtbot, world, monkeypatch):
     """Opens the real window, closing the last one. It must leave no thread or widget behind."""
     camera = register_camera(monkeypatch)
-    monkeypatch.setattr(rehearsal, "LOOKS", ())
+    monkeypatch.setattr(rehearsal, "ACTS", ())
 
     def discard(window):
         window.deleteLater()

@@ -26,7 +26,7 @@ def main() -> None:
             actor = clips.Actor(tone, seed)
             errors += fingertip_errors(actor, networks=networks)
             seen.append(pages_turned(actor, clips.grabbing, networks=networks) == 1)
-            other = clips.waving if seed % 2 else clips.talking
+            other = (clips.waving, clips.talking, clips.beating)[seed % 3]
             false.append(pages_turned(actor, other, networks=networks))
         rows.append((errors, seen, false))
         report(str(tone + 1), errors, seen, false)

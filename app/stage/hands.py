@@ -9,6 +9,7 @@ from app.stage.painter import Disc
 from app.stage.still import yuv
 from segmentation.hands.finder import HandFinder
 from segmentation.hands.grab import Grabs, Phase
+from segmentation.hands.hand import in_frame
 from segmentation.hands.pointer import Pointer
 from segmentation.matte import Matte
 
@@ -56,10 +57,12 @@ class Hands:
 
         grab, gesture = self._grabs.watch(hands if settings.gestures else [], step_s), None
         if grab and grab.phase != Phase.WAITING:
-            frame_heights = RING_M * matte.grid.focal / grab.hand.distance_m / matte.grid.shape[0]
+            frame_heights = RING_M / grab.hand.cell_m / matte.grid.shape[0]
             radius = frame_heights * placement.camera.height
             gesture = Gesture(
-                *placement.to_output(*grab.hand.palm), radius, grab.phase / Phase.DONE
+                *placement.to_output(*in_frame(grab.hand.palm, matte.grid.shape)),
+                radius,
+                grab.phase / Phase.DONE,
             )
         turned = grab is not None and grab.phase == Phase.DONE
         self._done_s += step_s
@@ -72,7 +75,7 @@ class Hands:
         self._pointer.follow(hands if settings.pointer and not gesture else [], step_s)
         dot = None
         if self._pointer.strength and settings.pointer and wanted:
-            x, y = placement.to_output(*self._pointer.tip)
+            x, y = placement.to_output(*in_frame(self._pointer.tip, matte.grid.shape))
             dot = Disc(x, y, DOT_RADII, DOT_COLORS, self._pointer.strength)
         self._idle = not (dot or grab or gesture)
         return Signals(dot, gesture, int(turned))

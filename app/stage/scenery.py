@@ -74,7 +74,8 @@ class Scenery:
             page = self._page(settings)
             covered = page and page.size == self._size and slide_room(settings) == WHOLE
             background = self._background(settings.background, 0 if covered else step_s)
-            self._scene = Scene(background, page, self._color == BLUR and page is None)
+            blur = self._color == BLUR and page is None and not settings.hidden
+            self._scene = Scene(background, page, blur)
             return self._scene
 
     def close(self) -> None:

@@ -1,16 +1,15 @@
 """Skin regions inside the speaker's silhouette, other than the head, and the hand on each.
 
-Points on the grid are complex numbers, column + row * 1j, with cells' centres at whole numbers.
+Points are complex numbers, as in `Hand`.
 """
 
-from cmath import phase
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array
+from segmentation.hands.hand import Hand
 from segmentation.hands.limbs import steps_from_chest
 from segmentation.hands.skin import Skin
 from segmentation.matte import Head, Matte
@@ -24,23 +23,6 @@ LONGEST_HAND = 4.2  # from the palm's centre to the fingertip, in palm radii
 TRUNK_M = 0.22  # no arm is this wide
 MOST_HANDS = 2
 NEIGHBOURS = np.ones((3, 3), np.uint8)
-
-
-@dataclass(frozen=True)
-class Hand:
-    tip: tuple[float, float]  # the fingertip, or a fist's knuckles: 0-1 across and down the frame
-    palm: tuple[float, float]
-    distance_m: float  # from the camera: measured, or else guessed from the head's size
-    angle: float  # of palm to tip, in radians clockwise from straight up
-    # In metres, as complex numbers: right of the head's centre + below it * 1j.
-    tip_m: complex
-    palm_m: complex
-    palm_radius_m: float
-    fingers_m2: float  # the area beyond the palm
-
-    @property
-    def length_m(self) -> float:
-        return abs(self.tip_m - self.palm_m)
 
 
 class _Body(NamedTuple):
@@ -59,7 +41,7 @@ class HandFinder:
         self._skin = Skin()
 
     def find(self, matte: Matte, step_s: float) -> list[Hand]:
-        """The hands of the speaker followed longest, the largest first."""
+        """The largest first. Skin and scale are those of the speaker followed longest."""
         left, top, width, height = cv2.boundingRect(matte.speaker)
         if not (width and matte.heads):
             return []
@@ -67,7 +49,9 @@ class HandFinder:
         body = _body(matte, part, matte.heads[0])
         face = _ellipse(body, body.head_radius * 0.35j, 0.6, 0.7) & body.mask
         skin = self._skin.find(matte.grid.color[:, part[0], part[1]], face > 0, step_s)
-        rest = cv2.subtract(body.mask, _head(body, matte))
+        rest = _without_head(body.mask, body)
+        for head in matte.heads[1:]:
+            rest = _without_head(rest, _body(matte, part, head))
         metre = matte.grid.focal / body.head_distance_m
         limbs = _without_trunk(cv2.bitwise_and(skin, rest), round(TRUNK_M * metre / 2))
         count, labels, stats, _ = cv2.connectedComponentsWithStats(limbs)
@@ -102,11 +86,11 @@ def _ellipse(body: _Body, shift: complex, across: float, down: float) -> Array:
     return cv2.ellipse(mask, ((centre.real, centre.imag), axes, 0), 1, -1)
 
 
-def _head(body: _Body, matte: Matte) -> Array:
-    """The head with its ears and neck."""
+def _without_head(mask: Array, body: _Body) -> Array:
+    """The ears and the neck go with it, but not a hand in front of it."""
     head = _ellipse(body, body.head_radius * 0.5j, 1.3, 2.1)
     in_front = cv2.inRange(body.depth_m, 0.01, body.head_distance_m - IN_FRONT_OF_FACE_M)
-    return cv2.subtract(head, in_front) if matte.heads[0].depth_m else head
+    return cv2.subtract(mask, cv2.subtract(head, in_front))
 
 
 def _without_trunk(skin: Array, half_width: int) -> Array:
@@ -154,15 +138,13 @@ def _hand(
     cell_m = distance_m / matte.grid.focal
     if not PALM_RADII_M[0] < radius * cell_m < PALM_RADII_M[1]:
         return None
-    grid_rows, grid_columns = matte.speaker.shape
-    tip_at, palm_at = (point + body.corner + 0.5 + 0.5j for point in (tip, palm))
     return Hand(
-        tip=(tip_at.real / grid_columns, tip_at.imag / grid_rows),
-        palm=(palm_at.real / grid_columns, palm_at.imag / grid_rows),
+        tip=tip + body.corner,
+        palm=palm + body.corner,
+        head=body.head + body.corner,
+        cells=cells + body.corner,
         distance_m=distance_m,
-        angle=phase((tip - palm) * 1j),
-        tip_m=(tip - body.head) * cell_m,
-        palm_m=(palm - body.head) * cell_m,
-        palm_radius_m=radius * cell_m,
+        cell_m=cell_m,
         fingers_m2=np.count_nonzero(furthest > 1.3 * radius) * cell_m**2,
+        top=round((cells[ahead][0] + body.corner).imag),
     )

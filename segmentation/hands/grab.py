@@ -3,19 +3,22 @@
 from enum import IntEnum
 from math import radians
 
-from segmentation.hands.finder import Hand
+import numpy as np
+
+from segmentation.hands.hand import Hand
 
 # Raised: pointing up, and no lower than the chest.
-UPRIGHT, LOWEST_PALM_M = radians(50), 0.35
-# Open: long for its palm, with more beyond the palm than one finger.
-OPEN_LENGTH, OPEN_FINGERS_M2 = 1.8, 0.0022
-CLOSED, REOPENED = 0.66, 0.82  # of the open length
-# Waving and talking move the palm. The gesture moves the fingers, which shifts the palm's centre
-# a little along the hand, and not across it.
-DRIFT_ACROSS_M, DRIFT_ALONG_M = 0.04, 0.065
-HOLD_S = 0.15  # each pose lasts at least this long
-LONGEST_CLOSED_S = 2.0
+UPRIGHT, LOWEST_PALM_M = radians(55), 0.35
+# Open: with more beyond the palm than one finger.
+OPEN_FINGERS_M2 = 0.002
+# The top of a closing hand comes down by at least the first, and returns to within the second.
+CLOSED_M, REOPENED_M = 0.042, 0.028
+# Waving and talking move the hand by more than this.
+SIDEWAYS_M, RISE_M, DROP_M = 0.04, 0.04, 0.14
+# Each pose is held this long, which a flapping hand does not do.
+OPEN_S, CLOSED_S, LONGEST_CLOSED_S = 0.15, 0.2, 2.0
 LOST_S = 0.15  # the hand may go unseen for this long
+COMPARED_M = 0.02, 0.18  # below the top of the shorter pose
 
 
 class Phase(IntEnum):
@@ -25,54 +28,49 @@ class Phase(IntEnum):
     DONE = 3
 
 
-def is_raised(hand: Hand) -> bool:
-    return abs(hand.angle) < UPRIGHT and hand.palm_m.imag < LOWEST_PALM_M
-
-
-def is_open(hand: Hand) -> bool:
-    return hand.length_m > OPEN_LENGTH * hand.palm_radius_m and hand.fingers_m2 > OPEN_FINGERS_M2
-
-
 class Grab:
     """One attempt at the gesture, by a hand that has just been seen raised and open."""
 
     def __init__(self, hand: Hand) -> None:
-        self.hand = self._open = hand
+        self.hand = self._open = self._fist = hand
         self.phase = Phase.WAITING
-        self._held_s = self._closed_s = self._unseen_s = 0.0
+        self._held_s = self._unseen_s = 0.0
 
     def follow(self, hands: list[Hand], step_s: float) -> bool:
         """Whether the attempt goes on."""
         hand = next(filter(self._is_in_place, hands), None)
         if hand is None:
-            self._unseen_s, self._held_s = self._unseen_s + step_s, 0.0
+            self._unseen_s += step_s
             return self._unseen_s < LOST_S
         self.hand, self._unseen_s = hand, 0.0
-        share = hand.length_m / self._open.length_m
-        opened = share > REOPENED and is_raised(hand) and is_open(hand)
-        if self.phase == Phase.CLOSED:
-            self._closed_s += step_s
-            self.phase = Phase.DONE if opened else self.phase
-            return self._closed_s < LONGEST_CLOSED_S
-        posed = opened if self.phase == Phase.WAITING else share < CLOSED and self._drew_in(hand)
-        self._held_s = self._held_s + step_s if posed else 0.0
-        if self._held_s > HOLD_S - 1e-3:
-            if self.phase == Phase.WAITING:
+        self._held_s += step_s + 1e-6
+        drop_m = self._drop_m(hand)
+        if self.phase == Phase.WAITING:
+            if drop_m > REOPENED_M:
+                return False
+            if self._held_s > OPEN_S and _may_begin(hand):
                 self._open = hand
-            self.phase, self._held_s = Phase(self.phase + 1), 0.0
-        return posed or self.phase != Phase.WAITING
+                self._enter(Phase.OPEN)
+        elif self.phase == Phase.OPEN:
+            if drop_m < CLOSED_M:
+                self._held_s = 0.0
+            elif self._held_s > CLOSED_S:
+                self._fist = hand
+                self._enter(Phase.CLOSED)
+                return _only_fingers_moved(self._open, hand)
+        elif drop_m < REOPENED_M and _only_fingers_moved(hand, self._fist):
+            self._enter(Phase.DONE)
+        return self._held_s < LONGEST_CLOSED_S
+
+    def _enter(self, phase: Phase) -> None:
+        self.phase, self._held_s = phase, 0.0
+
+    def _drop_m(self, hand: Hand) -> float:
+        return (hand.top - self._open.top) * self._open.cell_m
 
     def _is_in_place(self, hand: Hand) -> bool:
-        drift = self._along(hand.palm_m - self._open.palm_m)
-        return abs(drift.imag) < DRIFT_ACROSS_M and abs(drift.real) < DRIFT_ALONG_M
-
-    def _drew_in(self, hand: Hand) -> bool:
-        """The hand's end has really come back; its length alone may be mismeasured."""
-        return self._along(self._open.tip_m - hand.tip_m).real > 0.3 * self._open.length_m
-
-    def _along(self, move_m: complex) -> complex:
-        """Turned so that the real part runs along the open hand."""
-        return move_m * self._open.length_m / (self._open.tip_m - self._open.palm_m)
+        sideways_m = abs(hand.palm.real - self._open.palm.real) * self._open.cell_m
+        return sideways_m < SIDEWAYS_M and -RISE_M < self._drop_m(hand) < DROP_M
 
 
 class Grabs:
@@ -85,8 +83,21 @@ class Grabs:
         """The attempt that has come furthest. It is DONE for one frame."""
         attempts = [grab for grab in self._attempts if grab.follow(hands, step_s)]
         busy = [grab.hand for grab in attempts]
-        attempts += [Grab(h) for h in hands if h not in busy and is_raised(h) and is_open(h)]
+        attempts += [Grab(hand) for hand in hands if hand not in busy and _may_begin(hand)]
         best = max(attempts, key=lambda grab: grab.phase, default=None)
         # Two hands that open together turn one page.
         self._attempts = [] if best and best.phase == Phase.DONE else attempts
         return best
+
+
+def _may_begin(hand: Hand) -> bool:
+    raised = abs(hand.angle) < UPRIGHT and hand.from_head_m(hand.palm).imag < LOWEST_PALM_M
+    return raised and hand.fingers_m2 > OPEN_FINGERS_M2
+
+
+def _only_fingers_moved(high: Hand, low: Hand) -> bool:
+    """Whether `low` is more like `high` without its top than like all of `high`, moved down."""
+    rows = np.arange(*(round(length / high.cell_m) for length in COMPARED_M))
+    widths = low.widths(rows)
+    cut, moved = high.widths(rows + low.top - high.top), high.widths(rows)
+    return bool(np.abs(widths - cut).sum() < np.abs(widths - moved).sum())

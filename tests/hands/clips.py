@@ -161,5 +161,11 @@ def talking(actor, seconds=3.0):
         yield Pose(palm, 0.3 + 0.5 * turn, 0.25 + 0.25 * curl)
 
 
+def beating(actor):
+    """A raised, open hand that pauses, dips, pauses and comes back: the gesture's likeness."""
+    dip = actor.random.uniform(0.04, 0.1)
+    return (Pose(pose.palm + 1j * dip * pose.closed, pose.angle) for pose in grabbing(actor))
+
+
 def _times(actor, seconds):
     return np.arange(0, seconds, 1 / actor.fps)

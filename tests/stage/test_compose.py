@@ -179,6 +179,7 @@ def test_the_backdrop_alone_has_nothing_of_the_blurred_room(rig):
     assert near(stage.rgb()[0, 0], ROOM)
     alone = stage.backdrop()
     assert near(alone, alone[0, 0], 0).all() and not near(alone[0, 0], ROOM, 60)
+    assert np.array_equal(stage.set(hidden=True).rgb(), alone)
 
 
 def test_the_warm_up_runs_every_kernel_that_a_call_can_need():

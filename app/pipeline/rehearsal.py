@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import replace
-from typing import get_args
 
 import numpy as np
 from numba.core import event
@@ -11,7 +10,7 @@ from app.stage.warm_up import warm_up
 from gpu_kernels.backend import Backend, open_backend
 from segmentation.frame import DepthCamera, Frame, Lens
 from segmentation.networks import Networks
-from segmentation.segmenter import Segmenter, View
+from segmentation.segmenter import Segmenter
 from segmentation.tuning import Tuning
 
 SIZE = 128, 72  # a kernel is compiled for its arguments' types, whatever their size
@@ -28,8 +27,6 @@ def _cut_out(backend: Backend, networks: Networks | None) -> None:
     segmenter.networks = networks
     for number, frame in enumerate((aligned, raw, replace(aligned, depth=None))):
         segmenter.segment(replace(frame, time_s=number / 30), Tuning())
-    for view in get_args(View):
-        segmenter.view(view)
 
 
 def _compose(backend: Backend, _: Networks | None) -> None:

@@ -13,7 +13,7 @@ from app.ui.widgets import button, label, row
 if TYPE_CHECKING:
     from segmentation.segmenter import View
 
-AMBER, BLUE, ORANGE = "#ffbe28", "#3c82ff", "#ff7a1a"
+AMBER, BLUE, ORANGE = "#ffb800", "#4084ff", "#ff7a1a"
 # A name, a tooltip, and each colour's meaning.
 VIEWS: dict["View | None", tuple[str, str, dict[str, str]]] = {
     None: ("Result", "What the call sees", {}),

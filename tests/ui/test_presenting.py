@@ -75,7 +75,7 @@ def test_drag_and_resize_the_speaker(user):
     user.click("Right")
     x, y, area = user.speaker_settles()
     assert x > 0.7
-    user.drag((x, y), (x - 0.4, y - 0.1))
+    user.drag((x, y + 0.2), (x - 0.4, y + 0.1))
     moved = user.speaker_settles()
     assert moved[:2] == pytest.approx((x - 0.4, y - 0.1), abs=0.02)
     box = user.session.stage.placement.speaker

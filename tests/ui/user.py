@@ -29,7 +29,7 @@ class User:
         return self.call_sees(lambda rgb: np.abs(rgb[at].astype(int) - color).max() <= 6)
 
     def speaker_settles(self):
-        """Where the speaker is, 0-1 each way, and how much of the picture they fill."""
+        """Where the speaker's middle is across and their top is down, 0-1, and how much of the picture they fill."""
         self.camera.frames.clear()
 
         def still():
@@ -38,8 +38,8 @@ class User:
 
         self.wait(still)
         mask = speaker_pixels(self.camera.frames[-1])
-        y, x = np.argwhere(mask).mean(0) / mask.shape
-        return x, y, mask.mean()
+        y, x = np.transpose(np.argwhere(mask) / mask.shape)
+        return x.mean(), y.min(), mask.mean()
 
     def reads(self):
         return " ".join(w.text() for w in self.window.findChildren(QLabel) if w.isVisible())

@@ -1,0 +1,226 @@
+import time
+
+import numpy as np
+import pytest
+
+from app.pipeline import production
+from app.pipeline.processor import Processor
+from app.pipeline.session import Session
+from app.settings import Settings
+from app.storage.scans import load_scan, scan_path
+from gpu_kernels.cpu import CpuBackend
+from segmentation.matte import Cue
+from segmentation.segmenter import Segmenter
+from tests.outputs.fake_camera import register_camera
+from tests.pipeline.rig import (
+    BACKDROP,
+    SIZE,
+    World,
+    room_pixels,
+    shows_speaker,
+    speaker_pixels,
+    wait_until,
+)
+
+SETTLED = 10  # ticks
+
+
+def corner_is(rgb, color):
+    return np.abs(rgb[2, 2].astype(int) - color).max() <= 4
+
+
+def test_a_picture_is_sent_in_the_tick_that_its_frame_arrives(rig):
+    rig.open()
+    assert shows_speaker(rig.tick(SETTLED))
+    rig.world.speaker_x = 0.58
+    assert np.nonzero(speaker_pixels(rig.tick()))[1].mean() > 0.53 * SIZE[0]
+
+
+def test_the_newest_frame_wins(rig):
+    rig.open()
+    rig.tick(SETTLED)
+    rig.tick(5, stalled=["production"])
+    rig.world.speaker_x = None
+    assert not shows_speaker(rig.tick())
+
+
+def test_the_call_keeps_its_camera_at_one_size(rig):
+    session = rig.open()
+    rig.tick(SETTLED)
+    session.change(source="right", layout="left", background="#000080", size=(320, 180))
+    wait_until(lambda: corner_is(rig.tick(), (0, 0, 128)))
+    assert shows_speaker(rig.tick(SETTLED))
+    assert {rgb.shape for rgb in rig.camera.frames} == {(108, 192, 3)}
+    assert (rig.camera.opened, rig.camera.closed) == (1, 0)
+    assert session.status.source_name == "Right"
+
+
+def test_a_stalled_picture_is_held_then_fades(rig):
+    session = rig.open()
+    live = rig.tick(SETTLED)
+    assert (rig.tick(8, stalled=["production"]) == live).all()
+    fading = rig.tick(5, stalled=["production"])
+    gone = rig.tick(4, stalled=["production"])
+    assert live[90, 96, 0] > fading[90, 96, 0] > gone[90, 96, 0]
+    assert np.ptp(gone, axis=(0, 1)).max() == 0
+    assert shows_speaker(rig.tick())
+    assert session.status.problems == ()
+
+
+@pytest.mark.parametrize("fps", [10, 24, 30, 50, 60])
+def test_the_output_keeps_the_chosen_rate(rig, fps):
+    rig.open(fps=fps)
+    rig.tick(SETTLED)
+    rig.camera.frames.clear()
+    for _ in range(60):
+        rig.tick(seconds=1 / 300)
+        rig.tick(9, stalled=["capture"], seconds=1 / 300)
+    assert len(rig.camera.frames) == pytest.approx(2 * fps, abs=2)
+
+
+def test_an_unplugged_camera_is_reported_and_comes_back(rig):
+    session = rig.open(source=None)
+    rig.tick(SETTLED)
+    rig.world.plugged = False
+    rig.camera.frames.clear()
+    assert not shows_speaker(rig.tick(90))
+    assert len(rig.camera.frames) >= 88
+    assert session.status.problems == ("Left is unplugged. Plug it in.",)
+    rig.world.plugged = True
+    assert shows_speaker(rig.tick(30))
+    assert session.status.problems == ()
+    assert rig.camera.opened == 1
+
+
+def test_the_demo_goes_on_air_only_when_asked_for(rig):
+    rig.world.plugged, previews = False, []
+    session = rig.open(source=None, size=SIZE)
+    session.watch(lambda picture: previews.append(picture.rgb()))
+    rig.tick(SETTLED)
+    assert previews[-1].std(axis=(0, 1)).max() > 10
+    assert all(np.ptp(rgb, axis=(0, 1)).max() == 0 for rgb in rig.camera.frames)
+    assert "choose the demo" in session.status.problems[0]
+    session.change(source="demo")
+    assert rig.tick(SETTLED).std(axis=(0, 1)).max() > 10
+
+
+def test_a_camera_takes_over_from_the_stand_in(rig):
+    rig.world.plugged = False
+    session = rig.open(source=None, size=SIZE)
+    rig.tick(SETTLED)
+    rig.world.plugged = True
+    assert shows_speaker(rig.tick(60))
+    assert not session.status.stand_in
+
+
+def test_a_view_stays_in_the_preview(rig):
+    session, previews = rig.open(), []
+    plain = rig.tick(3 * SETTLED)
+    session.watch(previews.append, "matte")
+    assert np.abs(rig.tick().astype(int) - plain).mean() < 1
+    assert previews[-1][90, 96].tolist() == [255, 255, 255]
+
+
+def test_the_camera_is_released_while_nobody_looks(rig, monkeypatch):
+    session = rig.open()
+    rig.tick(SETTLED)
+    with monkeypatch.context() as unread:
+        unread.setattr("app.outputs.virtual_camera.VirtualCamera.watched", False)
+        rig.camera.frames.clear()
+        assert not shows_speaker(rig.tick(60))
+        assert session.status.idle and rig.world.open_cameras == 0
+        assert len(rig.camera.frames) <= 12
+        session.watch(lambda _: None)
+        rig.tick()
+        assert rig.world.open_cameras == 1
+        session.watch(None)
+        rig.tick()
+        assert rig.world.open_cameras == 0
+    assert shows_speaker(rig.tick(SETTLED))
+
+
+def test_the_cpu_takes_over_from_a_failing_gpu(rig, monkeypatch):
+    gpu = CpuBackend()
+    gpu.name = "cuda"
+    monkeypatch.setattr(production, "open_backend", lambda n: CpuBackend() if n == "cpu" else gpu)
+    session = rig.open(backend="auto")
+    rig.tick(SETTLED)
+    assert session.status.backend == "cuda"
+    gpu.run = None
+    assert not shows_speaker(rig.tick())
+    assert shows_speaker(rig.tick(SETTLED))
+    assert session.status.backend == "cpu"
+    assert session.status.problems == ("The GPU failed, so the CPU has taken over.",)
+
+
+def test_an_error_gives_the_backdrop_and_passes(rig, monkeypatch):
+    session = rig.open()
+    rig.tick(SETTLED)
+    with monkeypatch.context() as broken:
+        broken.setattr(Segmenter, "segment", lambda *_: 1 / 0)
+        assert np.ptp(rig.tick(), axis=(0, 1)).max() == 0
+        assert "ZeroDivisionError" in session.status.problems[0]
+    assert shows_speaker(rig.tick(2 * SETTLED))
+    assert session.status.problems == ()
+
+
+def test_exposure_reaches_the_open_camera(rig):
+    session = rig.open()
+    rig.tick(2)
+    session.change(exposure_ms=8, mains="50")
+    rig.tick(3)
+    assert rig.world.adjusted == [(None, None, "auto"), (8, None, "50")]
+
+
+def test_a_recording_is_paced_and_looped(rig, monkeypatch, tmp_path):
+    from PIL import Image
+
+    (tmp_path / "color").mkdir()
+    for number in range(3):
+        Image.new("RGB", (64, 48)).save(tmp_path / "color" / f"{number:06}.png")
+    camera = '{"fps": 10, "depth_units": 0.001, "fx": 50, "fy": 50, "cx": 32, "cy": 24}'
+    (tmp_path / "camera.json").write_text(camera)
+    times, process = [], Processor.process
+    monkeypatch.setattr(
+        Processor, "process", lambda *args: times.append(args[1].time_s) or process(*args)
+    )
+    rig.open(source=str(tmp_path))
+    rig.tick(95, seconds=0.01)
+    assert times == pytest.approx(np.arange(10) / 10)
+
+
+def test_a_scan_is_saved_for_its_camera_and_can_be_deleted(rig):
+    session = rig.open()
+    rig.world.speaker_x = None
+    session.scan_room()
+    rig.tick(SETTLED)
+    assert session.status.scanned and not session.status.scanning
+    assert room_pixels(load_scan("left")[0].color).all()
+
+    session = rig.open(source="right")
+    rig.tick(2)
+    assert not session.status.scanned
+    session.change(source="left")
+    rig.tick(SETTLED)
+    assert Cue.SCAN in session.status.cues
+    session.delete_scan()
+    rig.tick()
+    assert Cue.SCAN not in session.status.cues and not scan_path("left").exists()
+
+
+def test_on_threads_the_last_frame_is_the_backdrop(monkeypatch):
+    world = World(time.monotonic, time.sleep).install(monkeypatch)
+    camera = register_camera(monkeypatch)
+    with Session(Settings(source="left", background=BACKDROP)) as session:
+        session.go_on_air()
+        wait_until(lambda: camera.frames and shows_speaker(camera.frames[-1]))
+        assert session.status.camera_name == "Test Camera"
+        wait_until(lambda: "person network is off" in " ".join(session.status.problems))
+        session.go_off_air()
+        wait_until(lambda: camera.closed and not world.open_cameras)
+        assert not shows_speaker(camera.frames[-1])
+        session.go_on_air()
+        wait_until(lambda: shows_speaker(camera.frames[-1]) and session.status.fps)
+    assert not shows_speaker(camera.frames[-1])
+    assert corner_is(camera.frames[-1], (0x3C, 0x46, 0x78))
+    assert (camera.opened, camera.closed) == (2, 2)

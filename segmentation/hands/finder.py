@@ -22,6 +22,7 @@ PALM_RADII_M = 0.018, 0.085  # thinner is a strap or a lock of hair, thicker is 
 LONGEST_HAND = 4.2  # from the palm's centre to the fingertip, in palm radii
 TRUNK_M = 0.22  # no arm is this wide
 MOST_HANDS = 2
+RING = np.exp(2j * np.pi * np.arange(16) / 16)
 NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
@@ -138,6 +139,9 @@ def _hand(
     cell_m = distance_m / matte.grid.focal
     if not PALM_RADII_M[0] < radius * cell_m < PALM_RADII_M[1]:
         return None
+    in_front = distance_m < body.head_distance_m - IN_FRONT_OF_FACE_M
+    if not in_front and (_is_on_body(body, palm, radius) or _grows_from_head(body, palm, tip)):
+        return None
     return Hand(
         tip=tip + body.corner,
         palm=palm + body.corner,
@@ -148,3 +152,21 @@ def _hand(
         fingers_m2=np.count_nonzero(furthest > 1.3 * radius) * cell_m**2,
         top=round((cells[ahead][0] + body.corner).imag),
     )
+
+
+def _is_on_body(body: _Body, palm: complex, radius: float) -> bool:
+    """A patch of hair or clothing has the speaker around it, where a hand has the room."""
+    ring = palm + (1.6 * radius + 1) * RING
+    rows, columns = np.rint(ring.imag).astype(int), np.rint(ring.real).astype(int)
+    height, width = body.mask.shape
+    inside = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
+    covered = np.zeros(len(ring), bool)
+    covered[inside] = body.mask[rows[inside], columns[inside]]
+    # A wrist is narrow, so the room shows on two opposite sides.
+    return bool(covered.reshape(2, -1).any(0).all())
+
+
+def _grows_from_head(body: _Body, palm: complex, tip: complex) -> bool:
+    """A lock of hair has the head where a hand has its forearm."""
+    head = (body.head - palm) / (palm - tip) * abs(palm - tip) / body.head_radius
+    return abs(head - min(max(head.real, 0), 2)) < 1.6

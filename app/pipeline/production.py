@@ -19,7 +19,7 @@ from segmentation.matte import Cue
 
 if TYPE_CHECKING:
     from app.pipeline.processor import Processor
-    from app.pipeline.rehearsal import Rehearsal
+    from app.pipeline.rehearsal import Compilations
 
 RETRY_S = 0.25
 FEED_POLL_S = 0.05
@@ -35,7 +35,7 @@ class Production(Worker):
     ) -> None:
         super().__init__("segmentation")
         self.processor: Processor | None = None
-        self.rehearsal: Rehearsal | None = None
+        self.compilations: Compilations | None = None
         self.weights: WeightsLoader | None = None
         self.room = Room()
         self.click: tuple[float, float] | None = None  # in the camera's picture, until it is used
@@ -68,33 +68,33 @@ class Production(Worker):
         try:
             return self._produce()
         except Exception as error:
-            self._recover(error)
+            if not self.stopping:
+                self._recover(error)
             return 0.0
         finally:
             self.busy_since_s = None
 
     def close(self) -> None:
         self._discard_processor()
-        for part in (self.weights, self.rehearsal):
+        for part in (self.weights, self.compilations):
             if part:
                 part.close()
 
     def _produce(self) -> float:
         self._load_weights(self._controls.settings)
+        if self.compilations is None:
+            self._rehearse()
         if (feed := self._feed()) is None:
             return UNTIL_WOKEN_S if self._controls.idle else FEED_POLL_S
         processor = self._processor_for(self._controls.output_size(feed.size))
         if not self._inbox:
             return UNTIL_WOKEN_S
-        networks = self.weights.networks if self.weights else None
-        if self.rehearsal and self.rehearsal.advance(processor.backend.name, networks):
-            return 0.0
         captured, settings = self._inbox.pop(), self._controls.settings
         if captured.feed is not self._learned_from:
             processor.forget()
             self._learned_from = captured.feed
         segmenter, view = processor.segmenter, self._controls.view
-        segmenter.networks = networks
+        segmenter.networks = self.weights.networks if self.weights else None
         self.room.prepare(segmenter, captured.feed.key, captured.frame, settings)
         if click := self.click:
             self.click = None
@@ -110,6 +110,17 @@ class Production(Worker):
             self._turn_page(processor.stage.page_turn)
         return 0.0
 
+    def _rehearse(self) -> None:
+        """While the camera starts. Numba is imported here, so that no window waits for it."""
+        from app.pipeline import rehearsal
+
+        self.compilations = rehearsal.Compilations(lambda: self.stopping)
+        if feed := self._feed():  # so that the backdrop shows while kernels compile
+            self._processor_for(self._controls.output_size(feed.size))
+        networks = self.weights.networks if self.weights else None
+        with suppress(Exception):  # if it matters, a live frame will meet it too, and report it
+            rehearsal.compile_ahead(self._controls.settings.backend, networks)
+
     def _load_weights(self, settings: Settings) -> None:
         if self.weights and (not settings.model or self.weights.folder != settings.models):
             self.weights.close()
@@ -118,9 +129,7 @@ class Production(Worker):
             self.weights = WeightsLoader(settings.models)
 
     def _processor_for(self, size: tuple[int, int]) -> "Processor":
-        # Numba takes a second to import, which no window should wait for.
         from app.pipeline.processor import Processor
-        from app.pipeline.rehearsal import Rehearsal
 
         asked, old = self._controls.settings.backend, self.processor
         if asked != self._backend_asked:
@@ -132,7 +141,6 @@ class Production(Worker):
             backend = open_backend("cpu" if self._gpu_failed else asked)
         except BackendError as error:
             self.backend_problem, backend = str(error), open_backend("cpu")
-        self.rehearsal = self.rehearsal or Rehearsal()
         self.processor, self._learned_from = Processor(backend, size, live=True), None
         return self.processor
 

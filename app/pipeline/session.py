@@ -107,10 +107,10 @@ class Session:
     @property
     def status(self) -> Status:
         production, now = self.production, self._controls.clock()
-        feed, processor, rehearsal = self._feed(), production.processor, production.rehearsal
+        feed, processor = self._feed(), production.processor
         recent = [sent for sent in self.broadcast.recent.copy() if now - sent[0] < STALLED_S]
         span_s = recent[-1][0] - recent[0][0] if recent else 0.0
-        compiled = rehearsal.compiled if rehearsal else None
+        compiled = production.compilations.progress if production.compilations else None
         return Status(
             source_name=feed.name if feed else "",
             stand_in=bool(feed and feed.stand_in),

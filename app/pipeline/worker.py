@@ -15,7 +15,7 @@ class Worker(ABC):
     def __init__(self, name: str) -> None:
         self.problem = ""
         self._woken = threading.Event()
-        self._stopping = False
+        self.stopping = False
         # A daemon: a driver that hangs must not keep the program from ending.
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
 
@@ -34,7 +34,7 @@ class Worker(ABC):
         self._woken.set()
 
     def stop(self) -> None:
-        self._stopping = True
+        self.stopping = True
         self.wake()
 
     def join(self, timeout_s: float) -> None:
@@ -51,7 +51,7 @@ class Worker(ABC):
     def _run(self) -> None:
         while True:
             self._woken.clear()
-            if self._stopping:
+            if self.stopping:
                 return self.close()
             self._woken.wait(self.step())
 

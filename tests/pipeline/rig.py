@@ -146,7 +146,7 @@ class Rig:
         self.now_s = 100.0
         self.world = World(lambda: self.now_s).install(monkeypatch)
         self.camera = register_camera(monkeypatch)
-        monkeypatch.setattr(rehearsal, "ACTS", ())
+        monkeypatch.setattr(rehearsal, "compile_ahead", lambda *_: None)
         monkeypatch.setattr(production, "WeightsLoader", WeightsAtHand)
         self.session = None
 

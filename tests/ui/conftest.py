@@ -21,7 +21,7 @@ def world(monkeypatch):
 def launch(qtbot, world, monkeypatch):
     """Opens the real window, closing the last one. It must leave no thread or widget behind."""
     camera = register_camera(monkeypatch)
-    monkeypatch.setattr(rehearsal, "ACTS", ())
+    monkeypatch.setattr(rehearsal, "compile_ahead", lambda *_: None)
 
     def discard(window):
         window.deleteLater()

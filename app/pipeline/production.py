@@ -14,7 +14,7 @@ from app.pipeline.room import Room
 from app.pipeline.weights_loader import WeightsLoader
 from app.pipeline.worker import UNTIL_WOKEN_S, Worker
 from app.settings import Settings
-from gpu_kernels.backend import BackendError, open_backend
+from gpu_kernels.backend import Array, BackendError, open_backend
 from segmentation.matte import Cue
 
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ class Production(Worker):
         self._inbox: deque[Captured] = deque(maxlen=1)
         self._learned_from: Feed | None = None
         self._backend_asked = controls.settings.backend
+        self._view: Array | None = None
         self._gpu_failed = False
         self._retry_s = 0.0
 
@@ -64,7 +65,6 @@ class Production(Worker):
             return UNTIL_WOKEN_S
         if (wait_s := self._retry_s - controls.clock()) > 0:
             return wait_s
-        self.busy_since_s = controls.clock()
         try:
             return self._produce()
         except Exception as error:
@@ -89,6 +89,7 @@ class Production(Worker):
         processor = self._processor_for(self._controls.output_size(feed.size))
         if not self._inbox:
             return UNTIL_WOKEN_S
+        self.busy_since_s = self._controls.clock()
         captured, settings = self._inbox.pop(), self._controls.settings
         if captured.feed is not self._learned_from:
             processor.forget()
@@ -100,9 +101,10 @@ class Production(Worker):
             self.click = None
             segmenter.choose(*click)
         picture, matte = processor.process(captured.frame, settings)
-        explained = segmenter.view(view) if view and self._controls.preview else None
         public = not captured.feed.stand_in
-        self._broadcast.offer(Shot(picture, captured.arrived_s, public, explained))
+        self._broadcast.offer(Shot(picture, captured.arrived_s, public, view and self._view))
+        # It goes with the next picture, so that the call does not wait for it to be drawn.
+        self._view = segmenter.view(view) if view else None
         self.cues, self.lacking, self.problem = matte.cues, matte.lacking, ""
         if matte.scan_dropped:
             self.room.dropped()

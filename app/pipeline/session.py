@@ -137,7 +137,7 @@ class Session:
             self.capture.problem,
             production.problem,
             "The cut-out has stalled, so only the backdrop is shown."
-            if stalled and stage and not compiling
+            if stalled and not compiling
             else "",
             "No camera was found, so the call sees only the backdrop. Plug one in, or choose the "
             "demo as the source to send it."

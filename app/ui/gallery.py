@@ -99,7 +99,8 @@ class Gallery(Tiles):
             ask_for_path(self, "Add a background", PICTURE_SUFFIXES + VIDEO_SUFFIXES, self.add)
         elif index == self._color.index():
             current = self._app.settings.background
-            dialog = QColorDialog(QColor(current if current[:1] == "#" else "#3a4a6b"), self)
+            color = QColor(current if current.startswith("#") else "#3a4a6b")
+            dialog = QColorDialog(color, self.window())
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             dialog.colorSelected.connect(lambda color: self._app.change(background=color.name()))
             dialog.open()

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from app.pipeline.status import Status
-from app.ui.widgets import STRETCH, column, holding, label, row
+from app.ui.widgets import STRETCH, column, holding, label, restyle, row
 
 HINT_MS = 3500
 
@@ -47,6 +47,7 @@ class Overlays:
             headline, detail = "No picture", "It comes back by itself when the source does"
         elif not (status.backend and status.source_name):
             headline, detail = "Starting", "Looking for the camera"
+        restyle(self._headline, "counting", bool(countdown))
         self._headline.setText(headline)
         self._detail.setText(detail)
         self._busy.setVisible(not (countdown or status.source_problem))

@@ -29,7 +29,7 @@ class PresetList(QWidget):
         model.changed.connect(self._show)
 
     def _ask_name(self) -> None:
-        dialog = QInputDialog(self)
+        dialog = QInputDialog(self.window())
         dialog.setWindowTitle("Save a preset")
         dialog.setLabelText("Name for this background and layout:")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 HANDLE_PX, GRIP_PX, INSET_PX = 5, 16, 8
 NUDGE, ZOOM = 0.02, 1.05
+SNAP = 0.04  # of the height: a speaker dragged sideways keeps standing on the lower edge
 NUDGES: dict[int, tuple[float, float]] = {
     Qt.Key.Key_Left: (-NUDGE, 0),
     Qt.Key.Key_Right: (NUDGE, 0),
@@ -64,7 +65,10 @@ class Preview(Screen):
         self.setAccessibleDescription(
             "Arrows turn the page. Shift and an arrow moves the speaker; plus and minus resize."
         )
-        model.ticked.connect(lambda status: self.set_on_air(status.on_air))
+        # The red frame goes around nothing but what the call sees.
+        model.ticked.connect(
+            lambda status: self.set_on_air(status.on_air and not (self._view or status.stand_in))
+        )
 
     def set_view(self, view: "View | None") -> None:
         self._view = view
@@ -100,7 +104,9 @@ class Preview(Screen):
             moved = drag.placement.as_custom(zoom=zoom, about=self.to_picture(drag.anchor))
         else:
             (x, y), (from_x, from_y) = self.to_picture(point), self.to_picture(drag.start)
-            moved = drag.placement.as_custom(x - from_x, y - from_y)
+            down, to_floor = y - from_y, 1 - drag.placement.unframed.bottom
+            down = to_floor if abs(down - to_floor) < SNAP else down
+            moved = drag.placement.as_custom(x - from_x, down)
         self._model.change(**moved)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -22,7 +22,7 @@ from app.ui.theme import RED
 from gpu_kernels.backend import Array
 from gpu_kernels.planes import planes_of
 
-RIM_PX, CORNER_PX = 4, 10  # the rim turns red on air
+RIM_PX, CORNER_PX = 4, 7  # the rim turns red on air
 SHORTEST_GAP_S = 1 / 45  # a 60 fps camera is previewed at 30
 
 
@@ -70,28 +70,24 @@ class Screen(QWidget):
         self._show()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        bgra, rect, around = self._bgra, self.picture_rect, QGuiApplication.palette().window()
+        bgra, rect, canvas = self._bgra, self.picture_rect, QGuiApplication.palette().window()
         image = QImage(bgra.data, bgra.shape[1], bgra.shape[0], QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(self.devicePixelRatioF())
-        rim = QColor(RED) if self._on_air else around.color()
+        rim = QPainterPath()  # it also rounds the picture's corners
+        for out in (0, RIM_PX):
+            rim.addRoundedRect(
+                rect.adjusted(-out, -out, out, out), CORNER_PX + out, CORNER_PX + out
+            )
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if event.rect() != rect:
-                outer, radius = QPainterPath(), CORNER_PX + RIM_PX
-                outer.addRoundedRect(
-                    rect.adjusted(-RIM_PX, -RIM_PX, RIM_PX, RIM_PX), radius, radius
-                )
-                painter.fillRect(event.rect(), around)
-                painter.fillPath(outer, rim)
+                painter.fillRect(event.rect(), canvas)
             if abs(image.deviceIndependentSize().width() - rect.width()) < 2:
                 painter.drawImage(rect.topLeft(), image)
             else:  # made before the last resize
                 painter.drawImage(rect, image)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.paint_over(painter)
-            corners = QPainterPath()
-            corners.addRect(rect)
-            corners.addRoundedRect(rect, CORNER_PX, CORNER_PX)
-            painter.fillPath(corners, rim)
+            painter.fillPath(rim, QColor(RED) if self._on_air else canvas)
 
     def _show(self) -> None:
         ratio, inner = self.devicePixelRatioF(), self.size().toTuple()

@@ -3,7 +3,7 @@
 from pathlib import Path
 from time import monotonic
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -62,7 +62,7 @@ class Window(QMainWindow):
         self.tray = Tray(model, self, self._toolbar.toggle_hidden)
         self.setCentralWidget(holding(row(self._studio(), self._sidebar(), spacing=0)))
         self.setAcceptDrops(True)
-        self.resize(1280, 720)
+        self.resize(QSize(1280, 720).boundedTo(self.screen().availableSize()))
         self.preview.setFocus()
         self.preview.chose.connect(
             lambda: self._overlays.hint("Click a person to show them alone, or the room to undo")

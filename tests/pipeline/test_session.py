@@ -121,7 +121,7 @@ def test_a_view_stays_in_the_preview(rig):
     session, previews = rig.open(), []
     plain = rig.tick(3 * SETTLED)
     session.watch(previews.append, "matte")
-    assert np.abs(rig.tick().astype(int) - plain).mean() < 1
+    assert np.abs(rig.tick(2).astype(int) - plain).mean() < 1
     assert previews[-1][90, 96].tolist() == [255, 255, 255]
 
 

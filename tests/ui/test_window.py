@@ -182,3 +182,15 @@ def test_the_program_ends_cleanly_on_sigterm():
             program.send_signal(signal.SIGTERM)
         assert program.wait(120) == 0
     assert not (state_folder() / "control").exists()
+
+
+def test_closing_on_air_goes_on_in_the_tray_if_there_is_one(user, qtbot):
+    user.window.tray.show()
+    with qtbot.assertNotEmitted(user.window.closed):
+        user.window.close()
+    user.call_sees(shows_speaker)
+    user.window.tray.contextMenu().actions()[0].trigger()
+    assert user.window.isVisible()
+    user.window.tray.hide()
+    with qtbot.waitSignal(user.window.closed):
+        user.window.close()

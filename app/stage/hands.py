@@ -7,6 +7,7 @@ from app.settings import Settings
 from app.stage.layout import Placement
 from app.stage.painter import Disc
 from app.stage.still import yuv
+from segmentation.frame import Frame
 from segmentation.hands.finder import HandFinder
 from segmentation.hands.grab import Grabs, Phase
 from segmentation.hands.hand import in_frame
@@ -43,14 +44,14 @@ class Hands:
         self._idle, self._done_s, self._unread_s = False, 0.0, 0.0
 
     def read(
-        self, matte: Matte, placement: Placement, settings: Settings, step_s: float
+        self, frame: Frame, matte: Matte, placement: Placement, settings: Settings, step_s: float
     ) -> Signals:
         wanted = (settings.pointer or settings.gestures) and not settings.hidden
         self._unread_s += step_s
         if self._idle and self._unread_s < IDLE_S:
             return Signals()
         step_s, self._unread_s = self._unread_s, 0.0
-        hands = self._finder.find(matte, step_s) if wanted else []
+        hands = self._finder.find(frame.color, matte, step_s) if wanted else []
         if placement.roundness or not placement.opacity:
             # The arm is out of sight, so the camera's whole view stands for the whole slide.
             placement = replace(placement, camera=placement.slide)

@@ -88,7 +88,8 @@ class Stage:
         tint = self._light.tint(scene.background.mean if lit else None, step_s)
         self._painter.speaker(canvas, matte, placement, tint)
 
-        dot, self.gesture, self.page_turn = self._hands.read(matte, placement, settings, step_s)
+        signals = self._hands.read(frame, matte, placement, settings, step_s)
+        dot, self.gesture, self.page_turn = signals
         if dot:
             self._painter.disc(canvas, "pointer", dot)
         return Picture(*self._backend.download(i420))

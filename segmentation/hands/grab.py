@@ -5,7 +5,7 @@ from math import radians
 
 import numpy as np
 
-from segmentation.hands.hand import Hand
+from segmentation.hands.hand import ROW_M, Hand
 
 # Raised: pointing up, and no lower than the chest.
 UPRIGHT, LOWEST_PALM_M = radians(55), 0.35
@@ -18,7 +18,7 @@ SIDEWAYS_M, RISE_M, DROP_M = 0.04, 0.04, 0.14
 # Each pose is held this long, which a flapping hand does not do.
 OPEN_S, CLOSED_S, LONGEST_CLOSED_S = 0.15, 0.2, 2.0
 LOST_S = 0.15  # the hand may go unseen for this long
-COMPARED_M = 0.02, 0.18  # below the top of the shorter pose
+KNUCKLES_M = 0.02  # a fist's round top is not compared
 
 
 class Phase(IntEnum):
@@ -97,7 +97,7 @@ def _may_begin(hand: Hand) -> bool:
 
 def _only_fingers_moved(high: Hand, low: Hand) -> bool:
     """Whether `low` is more like `high` without its top than like all of `high`, moved down."""
-    rows = np.arange(*(round(length / high.cell_m) for length in COMPARED_M))
-    widths = low.widths(rows)
-    cut, moved = high.widths(rows + low.top - high.top), high.widths(rows)
+    drop = max(round((low.top - high.top) * high.cell_m / ROW_M), 0)
+    rows = slice(round(KNUCKLES_M / ROW_M), min(len(low.widths_m), len(high.widths_m) - drop))
+    widths, cut, moved = low.widths_m[rows], high.widths_m[drop:][rows], high.widths_m[rows]
     return bool(np.abs(widths - cut).sum() < np.abs(widths - moved).sum())

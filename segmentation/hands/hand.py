@@ -3,11 +3,9 @@
 from cmath import phase
 from dataclasses import dataclass
 
-import numpy as np
-
 from gpu_kernels.backend import Array
 
-HALF_SPAN_M = 0.12  # of spread fingers; further to the side is the upper arm
+ROW_M = 0.0075  # between the rows of `widths_m`: less than half a finger
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,11 +15,11 @@ class Hand:
     tip: complex  # the fingertip, or a fist's knuckles
     palm: complex
     head: complex  # its owner's
-    cells: Array  # of the hand, and of its arm as far as that is bare
     distance_m: float  # from the camera: measured, or else guessed from the head's size
     cell_m: float  # a cell's width at that distance
     fingers_m2: float  # the area beyond the palm
-    top: int  # its highest row
+    top: float  # its highest row
+    widths_m: Array  # from there down to the forearm
 
     @property
     def angle(self) -> float:
@@ -30,12 +28,6 @@ class Hand:
 
     def from_head_m(self, point: complex) -> complex:
         return (point - self.head) * self.cell_m
-
-    def widths(self, rows_from_top: Array) -> Array:
-        """In cells."""
-        near = self.cells[np.abs(self.cells.real - self.palm.real) * self.cell_m < HALF_SPAN_M]
-        widths: Array = (near.imag == self.top + rows_from_top[:, None]).sum(1)
-        return widths
 
 
 def in_frame(point: complex, grid_shape: tuple[int, int]) -> tuple[float, float]:

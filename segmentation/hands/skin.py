@@ -12,8 +12,9 @@ import numpy as np
 
 from gpu_kernels.backend import Array
 
-# The grid's Y, U, V and 1 -> R, G, B. The lift keeps noise in the shadows from having a hue.
-TO_RGB = np.array([[1.164, 0, 1.596, 8], [1.164, -0.392, -0.813, 8], [1.164, 2.017, 0, 8]])
+LIFT = 8  # added to R, G and B, so that noise in the shadows has no hue
+# The grid's Y, U, V and 1 -> R, G, B.
+TO_RGB = np.array([[1.164, 0, 1.596, LIFT], [1.164, -0.392, -0.813, LIFT], [1.164, 2.017, 0, LIFT]])
 OPPONENT = np.array([[0, 1, 0], [1, -1, 0], [-0.5, -0.5, 1]])
 # Turned so that the second axis runs from pale to deep skin, and the third across all skin.
 AXES = np.array([[1, 0, 0], [0, 0.7, -0.7], [0, 0.7, 0.7]]) @ OPPONENT

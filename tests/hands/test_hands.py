@@ -41,7 +41,7 @@ def held(rig, matte):
 def test_a_hand_has_its_place_distance_and_direction(tone, depth):
     actor = Actor(tone, 1, SIZE)
     matte, tip = seen(actor, POINTING, depth)
-    hand = max(HandFinder().find(matte, 0), key=lambda hand: -hand.tip.imag)
+    hand = max(HandFinder().find(matte.rgb, matte, 0), key=lambda hand: -hand.tip.imag)
     assert (
         np.hypot(*(np.multiply(in_frame(hand.tip, matte.grid.shape), SIZE) - tip)) < 0.02 * SIZE[1]
     )
@@ -58,7 +58,7 @@ def test_no_head_is_taken_for_a_hand():
     twin_alpha = np.roll(alpha, shift, 1)
     rgb = np.where(twin_alpha[..., None] > 0, np.roll(frame.color, shift, 1), frame.color)
     heads = head, replace(head, x=head.x + shift / SIZE[0])
-    assert HandFinder().find(matte_of(rgb, alpha | twin_alpha, heads), 0) == []
+    assert HandFinder().find(rgb, matte_of(rgb, alpha | twin_alpha, heads), 0) == []
 
 
 def test_a_skin_coloured_shirt_does_not_hide_the_hand():

@@ -1,6 +1,7 @@
 """A stage, fed with mattes that the test draws, so that the right picture is known exactly."""
 
 import time
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -20,6 +21,13 @@ MAGENTA, WHITE, BLACK = (230, 30, 230), (255, 255, 255), (0, 0, 0)
 SPEAKER, ROOM = YELLOW, MAGENTA
 
 
+@dataclass(frozen=True)
+class Shot(Matte):
+    """A matte that remembers its frame."""
+
+    rgb: np.ndarray = None
+
+
 def matte_of(rgb, alpha, heads=(), depth_m=None, focal=0.72, time_s=0.0, backend=HOST):
     cells = grid_shape(alpha.shape)[::-1]
     planes = Converter(HOST, alpha.shape).convert(rgb)
@@ -30,7 +38,8 @@ def matte_of(rgb, alpha, heads=(), depth_m=None, focal=0.72, time_s=0.0, backend
         nearness = cv2.resize(np.float32(1 / depth_m), cells, interpolation=cv2.INTER_NEAREST_EXACT)
     speaker = np.uint8(cv2.resize(alpha, cells, interpolation=cv2.INTER_AREA) > 127)
     grid = Grid(color, nearness, focal * cells[0], time_s)
-    return Matte(Planes(*map(backend.keep, planes)), backend.keep(alpha), grid, speaker, heads)
+    kept = Planes(*map(backend.keep, planes)), backend.keep(alpha)
+    return Shot(*kept, grid, speaker, heads, rgb=rgb)
 
 
 def figure(size=SIZE, x=0.5, y=0.4, radius=0.15):
@@ -56,7 +65,7 @@ class Rig:
 
     def picture(self, matte=None, step_s=1 / 30):
         self.matte, self.time_s = matte or self.matte, self.time_s + step_s
-        frame = Frame(np.zeros((2, 2, 3), np.uint8), self.time_s, Lens.usual(2, 2))
+        frame = Frame(self.matte.rgb, self.time_s, Lens.usual(*self.matte.alpha.shape[::-1]))
         return self.stage.compose(frame, self.matte, self.settings)
 
     def rgb(self, matte=None, step_s=1 / 30):

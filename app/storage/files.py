@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 import platformdirs
+from pydantic import ValidationError
 
 from app.errors import UserError
 
@@ -38,8 +39,8 @@ def make_private(folder: Path) -> Path:
 
 
 def check_format(found: object, known: int) -> None:
-    if not isinstance(found, int) or found < 1:
-        raise ValueError("it has no format version")
+    if not isinstance(found, int | float) or found < 1:
+        raise ValueError("its format is not a version number")
     if found > known:
         raise NewerFormatError
 
@@ -67,7 +68,7 @@ def write_atomically(path: Path, write: Callable[[IO[bytes]], object]) -> None:
 def set_aside(path: Path, error: Exception) -> str:
     """Move an unusable file out of the way of the next save, and say so."""
     newer = isinstance(error, NewerFormatError)
-    trouble = "comes from a newer Downstage" if newer else "is damaged"
+    trouble = "comes from a newer Downstage" if newer else f"is damaged ({_cause(error)})"
     places = (path.with_suffix(f".kept-{number}{path.suffix}") for number in itertools.count(1))
     place = next(place for place in places if not place.exists())
     logging.getLogger(__name__).warning("%s %s: %r", path, trouble, error)
@@ -78,3 +79,10 @@ def set_aside(path: Path, error: Exception) -> str:
             f"{path} {trouble} and cannot be moved ({failure.strerror}). Move it away yourself."
         ) from failure
     return f"{path.name} {trouble}. It has been kept as {place}."
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return ": ".join([*map(str, first["loc"]), first["msg"]])[:160]
+    return f"{error} is missing" if isinstance(error, KeyError) else str(error)[:160]

@@ -82,11 +82,11 @@ def test_a_file_that_an_editor_saved_opens(saved, encoding):
     ("content", "trouble"),
     [
         (b"", "damaged"),
-        (b'{"format": 1, "settings": {"marg', "damaged"),
+        (b'{"format": 1, "settings": {"marg', "line 1 column 28"),
         (b"\xff\x00\x81", "damaged"),
         (b"[]", "damaged"),
-        (b'{"settings": {}}', "damaged"),
-        (b'{"format": 1, "settings": {"margin": 7}}', "damaged"),
+        (b'{"settings": {}}', "'format' is missing"),
+        (b'{"format": 1, "settings": {"margin": 7}}', "margin: Input should be less"),
         (b'{"format": 2, "settings": {"hologram": true}}', "newer"),
     ],
 )

@@ -74,7 +74,7 @@ class Screen(QWidget):
         image = QImage(bgra.data, bgra.shape[1], bgra.shape[0], QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(self.devicePixelRatioF())
         rim = QPainterPath()  # it also rounds the picture's corners
-        for out in (0, RIM_PX):
+        for out in (-1, RIM_PX):  # the overlap hides rounding at fractional scales
             rim.addRoundedRect(
                 rect.adjusted(-out, -out, out, out), CORNER_PX + out, CORNER_PX + out
             )

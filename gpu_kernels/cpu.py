@@ -12,7 +12,7 @@ from numba.core.compiler import Compiler
 from numpy.typing import DTypeLike
 
 from gpu_kernels.backend import TILE_COLUMNS, TILE_ROWS, Array, Kernel
-from gpu_kernels.translate import Function, fingerprint, translate
+from gpu_kernels.translate import Function, cache_name, single, translate
 
 F = TypeVar("F", bound=Function)
 
@@ -49,11 +49,11 @@ class CpuBackend:
         loop = _loop(kernel, _every_pixel if tiles is None else _chosen_tiles)
         if self._second_core and rows * columns >= SHARED_FROM:
             middle = rows // (2 * TILE_ROWS) * TILE_ROWS
-            lower = self._second_core.submit(loop, middle, rows, columns, tiles, *single(args))
-            loop(0, middle, columns, tiles, *single(args))
+            lower = self._second_core.submit(loop, middle, rows, columns, tiles, *_narrowed(args))
+            loop(0, middle, columns, tiles, *_narrowed(args))
             lower.result()
         else:
-            loop(0, rows, columns, tiles, *single(args))
+            loop(0, rows, columns, tiles, *_narrowed(args))
 
     def flush(self) -> None:
         """Kernels have already run."""
@@ -68,13 +68,13 @@ def sequential(function: F) -> F:
 
     @wraps(function)
     def call(*args: Any) -> Any:
-        return compiled()(*single(args))
+        return compiled()(*_narrowed(args))
 
     return cast(F, call)
 
 
-def single(args: tuple[object, ...]) -> list[object]:
-    return [np.float32(arg) if isinstance(arg, float) else arg for arg in args]
+def _narrowed(args: tuple[object, ...]) -> list[object]:
+    return [arg if type(arg) is np.ndarray else single(arg) for arg in args]
 
 
 def _pixel(*args: Any) -> None:
@@ -117,7 +117,7 @@ def _inlined(function: Function) -> Function:
 
 
 def _cached(function: FunctionType, *origins: Function) -> Function:
-    function.__qualname__ = "-".join(f"{f.__name__}-{fingerprint(f)}" for f in origins)
+    function.__qualname__ = cache_name(*origins)
     options = {"nogil": True, "cache": True, "error_model": "numpy", "fastmath": FAST_MATH}
     return cast(Function, numba.njit(pipeline_class=_DistinctArrays, **options)(function))
 

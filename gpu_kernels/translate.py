@@ -17,17 +17,21 @@ def translate(function: Function, compile_helper: Callable[[Function], Function]
     """
     code = function.__code__
     scope = {
-        name: compile_helper(value) if isinstance(value, FunctionType) else _single(value)
+        name: compile_helper(value) if isinstance(value, FunctionType) else single(value)
         for name, value in _globals_used(function).items()
     }
-    code = code.replace(co_consts=tuple(map(_single, code.co_consts)))
+    code = code.replace(co_consts=tuple(map(single, code.co_consts)))
     return FunctionType(code, {"__name__": function.__module__, **scope})
 
 
-def fingerprint(function: Function) -> str:
+def cache_name(*functions: Function) -> str:
+    return "-".join(f"{function.__name__}-{_fingerprint(function)}" for function in functions)
+
+
+def _fingerprint(function: Function) -> str:
     """Change when the function, a helper or a constant does. Numba's cache sees only one file."""
     parts = [function.__code__.co_code, function.__code__.co_consts, function.__code__.co_names] + [
-        fingerprint(value) if isinstance(value, FunctionType) else value
+        _fingerprint(value) if isinstance(value, FunctionType) else value
         for value in _globals_used(function).values()
         if isinstance(value, FunctionType | int | float | tuple)
     ]
@@ -39,7 +43,8 @@ def _globals_used(function: Function) -> dict[str, Any]:
     return {name: scope[name] for name in function.__code__.co_names if name in scope}
 
 
-def _single(value: Any) -> Any:
+def single(value: Any) -> Any:
+    """Make floats 32-bit."""
     if type(value) is tuple:
-        return tuple(map(_single, value))
-    return np.float32(value) if type(value) is float else value
+        return tuple(map(single, value))
+    return np.float32(value) if isinstance(value, float) else value

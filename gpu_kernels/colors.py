@@ -16,6 +16,7 @@ PLATE_SLACK = 0.02  # the share by which the light may have changed unnoticed
 ROOM_SPREAD = 1.0  # the unseen room is further from its neighbours than they are from each other
 SPEAKER_SPREAD = 1.0
 TAIL = 0.25
+HAND_OVER = 0.03
 
 
 def speaker_look(local: Look, noise: float) -> Look:
@@ -48,6 +49,11 @@ def explain(color: Color, speaker: Look, room: Look) -> tuple[float, float, floa
 def sureness(as_room: float, as_speaker: float, as_mix: float) -> float:
     """0-1. The paper's |dF - dB|, but for hair: what lies midway can be sure to be a mix."""
     return 1.0 - sqrt(min(as_room, as_speaker) / max(as_room, as_speaker, as_mix, 1e-30))
+
+
+def beyond_margin(sure: float, margin: float) -> float:
+    """1 where colour decides and 0 where depth does; the hand-over is soft, so it can't flicker."""
+    return clamp((sure - margin) / HAND_OVER + 1.0 - margin, 0.0, 1.0)
 
 
 def between(a: Color, b: Color, share: float) -> Color:

@@ -65,7 +65,9 @@ class CudaBackend:
         return device
 
     def download(self, *arrays: Array) -> tuple[Array, ...]:
-        mirrors = tuple(_recall(self._mirrors, _identity(a), partial(_pinned_like, a)) for a in arrays)
+        mirrors = tuple(
+            _recall(self._mirrors, _identity(a), partial(_pinned_like, a)) for a in arrays
+        )
         for array, mirror in zip(arrays, mirrors, strict=True):
             self._copy(_address(array), mirror.ctypes.data, mirror.nbytes)
         self._wait()

@@ -5,7 +5,15 @@ the plate says what the room looks like at this very quad.
 """
 
 from gpu_kernels.backend import Array
-from gpu_kernels.colors import Color, Look, explain, room_look, speaker_look, sureness
+from gpu_kernels.colors import (
+    Color,
+    Look,
+    beyond_margin,
+    explain,
+    room_look,
+    speaker_look,
+    sureness,
+)
 from gpu_kernels.maths import byte, clamp, mix, ramp, real, whole
 from gpu_kernels.planes import BLACK, GREY_CHROMA
 from gpu_kernels.plate import SEEN
@@ -31,6 +39,8 @@ STILL_WITHIN = 1.0  # times the noise
 MOVING_FROM = 4.0
 DETAIL_FLOOR = 200.0  # in levels squared: with less contrast, luma does not sharpen the alpha
 DETAIL_REACH = 8.0
+
+NO_LUMA = -1000.0  # unlike any, so that nothing is remembered
 
 Row = tuple[int, int, float]
 
@@ -97,14 +107,13 @@ def decide(
     prior = _field(fields, PRIOR, _between_cells(y, step, fields.shape[1]), x)
     by_depth = clamp(0.5 + DEPTH_EDGE_SLOPE * (prior - 0.5), 0.0, 1.0)
     in_zone = ramp(abs(prior - 0.5), 0.5, 0.495)
-    margin = dials[MARGIN]
-    colors_say = in_zone * (ramp(votes[1, y, column] - margin, 0.0, 0.03) if margin > 0.0 else 1.0)
+    colors_say = in_zone * beyond_margin(votes[1, y, column], dials[MARGIN])
     alpha = mix(by_depth, by_color, colors_say)
     alpha *= 1.0 - dials[FEATHER] * ramp(prior, 1.0, 0.3)  # inwards, so that no room shows
 
     before, luma_before = history[0, y, column], history[1, y, column]
     still = ramp(abs(luma - luma_before) / dials[NOISE], MOVING_FROM, STILL_WITHIN)
-    memory = dials[MEMORY] * in_zone * still if luma_before >= -BLACK else 0.0
+    memory = dials[MEMORY] * in_zone * still
     history[0, y, column], history[1, y, column] = mix(alpha, before, memory), luma
     decider[y, x] = byte(255.0 * colors_say)
 
@@ -147,7 +156,7 @@ def finish_chroma(
 
 def settle(y: int, x: int, history: Array, alpha: Array, decider: Array, level: float) -> None:
     """Fill a quad that is far from the outline."""
-    history[0, y, x + APRON], history[1, y, x + APRON] = level, -255.0
+    history[0, y, x + APRON], history[1, y, x + APRON] = level, NO_LUMA
     decider[y, x] = 0
     alpha[2 * y, 2 * x] = alpha[2 * y, 2 * x + 1] = byte(255.0 * level)
     alpha[2 * y + 1, 2 * x] = alpha[2 * y + 1, 2 * x + 1] = byte(255.0 * level)

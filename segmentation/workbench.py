@@ -15,7 +15,7 @@ from segmentation.morphology import grow
 from segmentation.networks import Networks
 from segmentation.outline.edge import Edge
 from segmentation.outline.plate import Plate
-from segmentation.outline.zone import Zone, hair_around
+from segmentation.outline.zone import Zone
 from segmentation.people.heads import Spot
 from segmentation.stopwatch import Stopwatch
 from segmentation.tuning import Tuning
@@ -77,11 +77,11 @@ class Workbench:
         evidence: Array,
         color_bonds: Array,
         room: Comparison,
-        heads: Iterable[Spot],
+        hair: Array,
         tuning: Tuning,
     ) -> Array:
         """Make the alpha from a mask on the grid. Return that mask as colour has corrected it."""
-        hair, known = hair_around(heads, grid.shape), (self.room, room.alike)
+        known = self.room, room.alike
         mask = self.zone.mark(grid, mask, evidence, color_bonds, hair, *known, tuning.margin)
         self.stopwatch.lap("zone")
         self.edge.refine(self.zone, self.plate.planes, tuning, self.room.noise, self.elapsed_s)

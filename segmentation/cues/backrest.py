@@ -15,9 +15,11 @@ from segmentation.people.heads import Spot
 from segmentation.regions import Regions
 
 SPINE_RADII = 6  # its length, in radii of the head
+LOWEST_HEAD_RADII = 2.5  # a "head" further below the speaker's is a corner of the chair
 STEEPEST = 1.2  # metres back for each metre across
 NOISE_M_AT_1M = 0.008
 BEHIND_M = 0.025
+FARTHEST_M = 0.4
 SMALLEST_M2 = 0.008
 SHORTEST_M = 0.15
 LIVELY_SHARE = 0.1
@@ -30,14 +32,17 @@ def find_backrest(
     """Return 1 in its cells."""
     spine = np.zeros(grid.shape, np.uint8)
     for head in heads:
+        if head.y > heads[0].y + LOWEST_HEAD_RADII * heads[0].radius:
+            continue
         column = min(max(int(head.x), 0), grid.shape[1] - 1)
         spine[max(int(head.y), 0) : int(head.y + SPINE_RADII * head.radius), column] = 1
     near = cv2.mean(grid.nearness, spine & body)[0]
     if not near:
         return np.zeros_like(body)
     gentle = relief.spread < 2 * (STEEPEST * near / grid.focal + NOISE_M_AT_1M)
-    surfaces = Regions.of(shrink(gentle.view(np.uint8) & body, 1))
-    far_side = cv2.minMaxLoc(grid.nearness, surfaces.cells(surfaces.touch(spine)))[0]
+    beside = (relief.clear > 0.5) & (grid.nearness > near / (1 + FARTHEST_M * near))
+    surfaces = Regions.of(shrink(gentle & (body | beside), 1))
+    far_side = cv2.minMaxLoc(grid.nearness, surfaces.cells(surfaces.touch(spine & body)))[0]
     limit, cells_per_m = far_side / (1 + BEHIND_M * far_side), grid.focal * near
     behind = surfaces.mean(grid.nearness) < limit
     if behind[1:].any():

@@ -22,13 +22,18 @@ NETWORK_SURE = 0.5  # more again where it is saturated
 STALE_SHARE = 0.3  # what is left of its word where the picture has changed since
 # Depth
 BEYOND_REACH = 5.0
+LIMB_REACH_M = 0.2  # what stands clear may be an arm stretched back, this much further
 STANDS_CLEAR = 2.2
 FLAT = 0.8
+LYING = 2.0
 ARRIVED = 3.0
 AT_ROOM_DEPTH = 1.5
 BACKREST = 6.0
 EDGE_SHARE = 0.3  # stereo depth is fat and speckled at edges
-SHADOW = 0.5  # a hole beside something far is usually the projector's shadow on it
+FAT = 0.2
+HAIR_SHARE = 0.9  # depth sees through hair
+HAIR_SHADOW = 0.5
+SHADOW = 1.2  # a hole beside something far is usually the projector's shadow on it
 # Colour against the learned room
 ALIKE = 2.0
 UNLIKE = 1.5
@@ -49,6 +54,7 @@ class Hints(NamedTuple):
     fresh: Array
     may_be_held: Array  # it moves, or has not had the time to
     changed: Array
+    hair: Array  # 0-255
     backrest: Array
     bystanders: Array
     before: Array  # the last frame's speaker
@@ -77,6 +83,7 @@ def _weigh(
     nearness: Array,
     smooth: Array,
     clear: Array,
+    lying: Array,
     filled: Array,
     nearer: Array,
     level: Array,
@@ -86,6 +93,7 @@ def _weigh(
     fresh: Array,
     may_be_held: Array,
     changed: Array,
+    hair: Array,
     backrest: Array,
     bystanders: Array,
     before: Array,
@@ -99,11 +107,16 @@ def _weigh(
     # Depth may add what came with the body, but not what was always there.
     came, belongs = nearer[y, x], max(may_be_held[y, x], ramp(says, -0.9, 0.0))
     within = max(STANDS_CLEAR * clear[y, x] * belongs * (1.0 - level[y, x]), ARRIVED * came)
-    within -= AT_ROOM_DEPTH * level[y, x] + FLAT * (1.0 - clear[y, x]) * (1.0 - came)
-    measured, near = nearness[y, x] > 0.0, filled[y, x]
-    far = ramp(near, 1.03 * limit + 1e-3, 0.97 * limit) if near > 0.0 else 0.0
-    trust = mix(EDGE_SHARE, 1.0, smooth[y, x])
-    by_depth = trust * mix(within, -BEYOND_REACH, far) if measured else -SHADOW * far
+    within -= AT_ROOM_DEPTH * level[y, x] + (FLAT * (1.0 - clear[y, x]) + LYING * lying[y, x]) * (
+        1.0 - came
+    )
+    limit /= 1.0 + LIMB_REACH_M * clear[y, x] * limit
+    trust = mix(EDGE_SHARE, 1.0, smooth[y, x]) if nearness[y, x] > 0.0 else 0.0
+    wisps = real(hair[y, x]) / 255.0
+    beyond = BEYOND_REACH * mix(1.0, HAIR_SHARE, wisps)
+    by_depth = trust * mix(within, -beyond, _beyond(nearness[y, x], limit))
+    shadow = mix(SHADOW, HAIR_SHADOW, wisps) if nearness[y, x] == 0.0 else FAT
+    by_depth -= shadow * (1.0 - smooth[y, x]) * _beyond(filled[y, x], limit)
     by_depth -= BACKREST * real(backrest[y, x]) * (1.0 - came)
 
     by_color = UNLIKE * unlike[y, x] * (1.0 - level[y, x] * smooth[y, x])
@@ -111,6 +124,10 @@ def _weigh(
     by_habit = STAYS * (1.0 - changed[y, x]) * (2.0 * real(before[y, x]) - 1.0)
     total = by_network + by_depth + by_color + by_habit - DOUBT
     evidence[y, x] = min(total, -BYSTANDER) if bystanders[y, x] else total
+
+
+def _beyond(nearness: float, limit: float) -> float:
+    return ramp(nearness, 1.03 * limit + 1e-3, 0.97 * limit) if nearness > 0.0 else 0.0
 
 
 def _bonds(

@@ -43,12 +43,13 @@ class PersonCue:
             return False
         whole = around is None or grid.time_s - self._whole_s > WHOLE_FRAME_S
         window = Window(0, 0, *grid.shape) if around is None or whole else around
-        part = np.s_[
-            window.top : window.top + window.rows, window.left : window.left + window.columns
-        ]
+        top, left, rows, columns = window
+        part = np.s_[top : top + rows, left : left + columns]
         answer = self._ask(network, window, cv2.mean(grid.color[0][part])[0])
         kept = KEPT_SHARE * self.freshness[part] if self._cropped else 0
-        self.probability[part] = answer + kept * (self.probability[part] - answer)
+        answer += kept * (self.probability[part] - answer)
+        self.probability *= self.freshness  # outside the crop, who has moved on is forgotten
+        self.probability[part] = answer
         self.freshness[part] = 1
         self._color[:, *part] = grid.color[:, *part]
         self._asked_s, self._cropped = grid.time_s, around is not None

@@ -18,6 +18,7 @@ SMOOTH_SPREAD, BROKEN_SPREAD = 2.0, 4.0  # among neighbours, in tolerances
 CLEAR_FROM, CLEAR_TO = 0.7, 2.0  # in tolerances
 # A surface that recedes this many metres for each metre up the picture is a desk or a floor.
 LEVEL_SLOPE = 2.0
+STEP_SLOPE = 12.0  # and more than this is an edge
 UNTRUSTED = 1e3  # nearer than anything, so that it is never taken for the surroundings
 
 
@@ -25,7 +26,8 @@ class Relief(NamedTuple):
     spread: Array  # of nearness, among a cell's neighbours
     smooth: Array  # 0-1: measured, and neither an edge nor a speckle
     clear: Array  # 0-1: nearer than what lies on both sides of it, and not a level surface
-    filled: Array  # nearness, each hole given the farther of its two ends, as a shadow would have
+    lying: Array  # 0-1: a level surface that does not stand clear
+    filled: Array  # nearness; holes and speckles have that of their farther end, as a shadow would
 
     @property
     def unbroken(self) -> Array:
@@ -40,13 +42,13 @@ def tolerance(nearness: float) -> float:
 
 def read_relief(grid: Grid) -> Relief:
     nearness = grid.nearness
-    spread, smooth, trusted, clear = np.empty((4, *grid.shape), np.float32)
+    spread, smooth, trusted, clear, lying = np.empty((5, *grid.shape), np.float32)
     extremes = shrink(nearness, 1), grow(nearness, 1)
     HOST.run(_smoothness, grid.shape, nearness, *extremes, spread, smooth, trusted)
     around = cv2.transpose(_surroundings(cv2.transpose(trusted))), _surroundings(trusted)
     fall = cv2.Sobel(nearness, cv2.CV_32F, 0, 1, scale=grid.focal / 8)
-    HOST.run(_clearance, grid.shape, nearness, *around, fall, smooth, clear)
-    return Relief(spread, smooth, clear, _fill_holes(nearness))
+    HOST.run(_clearance, grid.shape, nearness, *around, fall, smooth, clear, lying)
+    return Relief(spread, smooth, clear, lying, _fill_holes(trusted))
 
 
 def _smoothness(
@@ -91,11 +93,14 @@ def _clearance(
     fall: Array,
     smooth: Array,
     clear: Array,
+    lying: Array,
 ) -> None:
     near = nearness[y, x]
     stands_out = (near - min(along_rows[y, x], along_columns[y, x])) / tolerance(near)
-    level = smooth[y, x] * ramp(fall[y, x] / max(near, 0.01), 0.7 * LEVEL_SLOPE, LEVEL_SLOPE)
-    clear[y, x] = ramp(stands_out, CLEAR_FROM, CLEAR_TO) * (1.0 - level)
+    slope = fall[y, x] / max(near, 0.01)
+    level = ramp(slope, 0.7 * LEVEL_SLOPE, LEVEL_SLOPE) if slope < STEP_SLOPE else 0.0
+    stands_out = ramp(stands_out, CLEAR_FROM, CLEAR_TO)
+    clear[y, x], lying[y, x] = stands_out * (1.0 - level * smooth[y, x]), level * (1.0 - stands_out)
 
 
 @sequential
@@ -105,9 +110,10 @@ def _fill_holes(nearness: Array) -> Array:
         x = 0
         while x < columns:
             start = x
-            while x < columns and row[x] == 0.0:
+            while x < columns and row[x] == UNTRUSTED:
                 x += 1
-            if start > 0 and x < columns and x > start:
-                row[start:x] = min(row[start - 1], row[x])
+            farther = min(row[start - 1], row[x]) if start > 0 and x < columns else 0.0
+            for hole in range(start, x):
+                row[hole] = farther
             x += 1
     return filled

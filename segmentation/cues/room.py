@@ -17,6 +17,7 @@ SETTLING_S = 2.0  # what has arrived and is no person is furniture after this lo
 DARKEST_SHADOW = 0.55
 NEARER_FROM, NEARER_TO = 1.2, 2.4  # in tolerances
 ALIKE_WITHIN, UNLIKE_FROM = 4.0, 12.0  # in variances
+LIGHT_SAMPLES = 400
 RELIGHT_FROM = 0.015  # a smaller change of the light is left to the local gain
 LOST_SHARE = 0.45  # when this much of the room has changed at once, the camera has moved
 LOST_SHARE_OF_SCAN = 0.8  # until the speaker has been found, they may hide much of it
@@ -94,17 +95,13 @@ def _fit_light(
     now: Array, then: Array, seen: Array, showing: Array, to_rgb: Array
 ) -> tuple[Array, float]:
     """The median gain of red, green and blue, and the median misfit of luma; -1 if unknown."""
-    rows, columns = seen.shape
-    samples, count = np.empty((5, (rows // 6 + 1) * (columns // 6 + 1)), np.float32), 0
-    for y in range(2, rows, 6):
-        for x in range(2, columns, 6):
+    (rows, columns), step = seen.shape, max(int(np.sqrt(seen.size / LIGHT_SAMPLES)), 1)
+    samples, count = np.empty((5, (rows // step + 1) * (columns // step + 1)), np.float32), 0
+    for y in range(step // 2, rows, step):
+        for x in range(step // 2, columns, step):
             if showing[y, x] and seen[y, x] > 0.0 and 8.0 < then[0, y, x] < 205.0:
                 for c in range(3):
-                    was = (
-                        then[0, y, x] + to_rgb[c, 1] * then[1, y, x] + to_rgb[c, 2] * then[2, y, x]
-                    )
-                    lit = now[0, y, x] + to_rgb[c, 1] * now[1, y, x] + to_rgb[c, 2] * now[2, y, x]
-                    samples[c, count] = max(lit, 1.0) / max(was, 1.0)
+                    samples[c, count] = _level(now, y, x, to_rgb, c) / _level(then, y, x, to_rgb, c)
                 samples[3, count], samples[4, count] = now[0, y, x], then[0, y, x]
                 count += 1
     gains = np.ones(3, np.float32)
@@ -115,6 +112,11 @@ def _fit_light(
     for n in range(count):
         samples[3, n] = abs(samples[3, n] - gains[1] * samples[4, n])
     return gains, _median(samples[3, :count])
+
+
+def _level(color: Array, y: int, x: int, to_rgb: Array, channel: int) -> float:
+    tint = to_rgb[channel, 1] * color[1, y, x] + to_rgb[channel, 2] * color[2, y, x]
+    return max(real(color[0, y, x] + tint), 1.0)
 
 
 def _median(values: Array) -> float:

@@ -19,7 +19,8 @@ from segmentation.cues.room import Comparison
 from segmentation.frame import Frame
 from segmentation.grid import Grid
 from segmentation.matte import Cue, Matte
-from segmentation.morphology import grow
+from segmentation.morphology import grow, shrink
+from segmentation.people.heads import hair_around
 from segmentation.people.lock import Cast, SpeakerLock
 from segmentation.regions import Regions
 from segmentation.tuning import Tuning
@@ -84,13 +85,15 @@ class Fusion:
         lap("find")
 
         # 4. Mark the uncertainty zone, let colour decide in it beyond the margin, and steady it.
-        self._speaker = bench.cut_out(grid, found, evidence, costs[2:], room, cast.spots, tuning)
+        self._speaker = bench.cut_out(grid, found, evidence, costs[2:], room, hints.hair, tuning)
 
         # 5. Learn the room where there surely is nobody.
         unsure = cast.bystanders
         if person is not None:
             in_reach = relief.filled >= (limit if cast.shown else 0)
-            unsure = unsure | ((person > 0.5) & in_reach & (hints.backrest == 0))
+            unsure = unsure | (
+                (person > 0.5) & in_reach & (hints.backrest == 0) & (relief.lying < 0.5)
+            )
             if Cue.DEPTH not in cues:
                 bench.room.doubt(
                     self._speaker & (person < 0.1) & (hints.changed < 0.1), bench.elapsed_s
@@ -127,14 +130,20 @@ class Fusion:
             fresh = np.ones_like(person)
         is_new = grid.time_s - self._alone_s < FIRST_MOVE_S
         may_be_held = np.ones_like(person) if is_new else grow(motion.lively, 6)
+        hair = hair_around(cast.spots, grid.shape)
         backrest = find_backrest(grid, relief, motion.lively, cast.body, cast.spots)
         # A bystander's hair and shadow are holes in depth, and they go with the bystander.
-        bystanders = (
-            grow(cast.bystanders, BYSTANDER_RIM_CELLS) & (grid.nearness <= limit) & (limit > 0)
+        beyond = grid.nearness < limit
+        passing = (
+            beyond
+            & (room.nearer * relief.smooth * room.unlike > 0.9)
+            & ~grow(self._speaker, 1).view(bool)
         )
-        bystanders = bystanders & ~grow(cast.body, 1) | cast.bystanders
+        bystanders = cast.bystanders | shrink(passing.view(np.uint8), 1)
+        bystanders = grow(bystanders, BYSTANDER_RIM_CELLS) & beyond & ~grow(cast.body, 1)
+        bystanders |= cast.bystanders
         return Hints(
-            person, fresh, may_be_held, motion.changed, backrest, bystanders, self._speaker
+            person, fresh, may_be_held, motion.changed, hair, backrest, bystanders, self._speaker
         )
 
     def _joined(self, found: Array, cast: Cast, human: Array, relief: Relief) -> Array:

@@ -12,7 +12,7 @@ from segmentation.outline.zone import Zone
 from segmentation.tuning import Tuning
 
 MEMORY_S = 0.05  # of a still edge
-NATURAL_CONTRAST = 1.1  # it clears the faint haze that noise leaves at either end
+NATURAL_CONTRAST = 1.06  # it clears the faint haze that noise leaves at either end
 HARDEST_CONTRAST = 8.0
 QUAD_NOISE = 1.3  # times a cell's
 ROOM, SPEAKER, BOTH = 1, 2, 3

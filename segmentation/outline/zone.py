@@ -1,9 +1,7 @@
 """The uncertainty zone: colour moves the outline by whole cells, and says where it is wispy."""
 
-from collections.abc import Iterable
 from math import sqrt
 
-import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array
@@ -17,7 +15,6 @@ from segmentation.cues.room import Room
 from segmentation.grid import Grid
 from segmentation.morphology import soften
 from segmentation.outline.looks import Looks, look_at
-from segmentation.people.heads import Spot
 
 BAND_SIGMA = 2.2  # in cells: how far off the finding may be
 # Log-odds
@@ -30,10 +27,9 @@ CUT_BOND = 1.5
 # The zone's width, in cells
 EDGE_SIGMA = 1.0
 HAIR_SIGMA = 2.0
-INSET = 0.0
+INSET = 0.1
 WISPY_FROM = 0.1  # the share of mixed cells nearby
 WISPY_RANGE = 0.25
-HAIR_RADII = 2.0  # of the head
 HAIR_SHARE = 0.7
 MIX_PULL = 0.3
 
@@ -68,13 +64,6 @@ class Zone:
         widths = soften(mask, EDGE_SIGMA), soften(mask, HAIR_SIGMA)
         HOST.run(_prior, grid.shape, *widths, soften(mixed[0], 1.5), mixed, hair, self.planes)
         return mask
-
-
-def hair_around(heads: Iterable[Spot], shape: tuple[int, int]) -> Array:
-    hair = np.zeros(shape, np.uint8)
-    for x, y, radius in heads:
-        cv2.circle(hair, (round(x), round(y)), round(HAIR_RADII * radius), 255, -1)
-    return cv2.blur(hair, (7, 7))
 
 
 @sequential

@@ -1,7 +1,9 @@
 """Finds heads: below the peaks of a silhouette, as Darrell et al. (1998) do."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array
@@ -12,6 +14,9 @@ from segmentation.morphology import shrink
 # A disc this big fits into a head, and not into a hand.
 CORE_RADIUS_M = 0.055
 HEAD_RADIUS_M = 0.085
+WIDEST_RADII = 5.0  # hair and all
+SHOULDERS = 1.2  # times as wide as the head, at least
+HAIR_RADII = 2.0
 APART_M = 0.25  # two heads are never closer
 
 
@@ -30,6 +35,26 @@ def head_candidates(silhouette: Array, cells_per_m: float) -> list[Spot]:
     radius = HEAD_RADIUS_M * cells_per_m
     peaks = _peaks(solid, max(round(APART_M * cells_per_m), 1), max(round(radius), 1))
     return sorted((Spot(x, top - core + 1.3 * radius, radius) for x, top in peaks), key=_height)
+
+
+def has_shoulders(head: Spot, silhouette: Array) -> bool:
+    """Whether it is as wide as a head, with something wider below it."""
+    rows, columns = silhouette.shape
+    row, column = min(max(int(head.y), 0), rows - 1), min(max(int(head.x), 0), columns - 1)
+    gaps = np.flatnonzero(np.concatenate([[0], silhouette[row], [0]]) == 0)
+    after = max(int(np.searchsorted(gaps, column + 1)), 1)
+    width = gaps[after] - gaps[after - 1]
+    below = silhouette[row + int(head.radius) : row + int(5 * head.radius)]
+    widest = below.sum(1).max(initial=0)
+    return bool(head.radius < width < WIDEST_RADII * head.radius and widest > SHOULDERS * width)
+
+
+def hair_around(heads: Iterable[Spot], shape: tuple[int, int]) -> Array:
+    """0-255: where there may be hair."""
+    hair = np.zeros(shape, np.uint8)
+    for x, y, radius in heads:
+        cv2.circle(hair, (round(x), round(y)), round(HAIR_RADII * radius), 255, -1)
+    return cv2.blur(hair, (7, 7))
 
 
 def toward_skin(head: Spot, grid: Grid) -> Spot:

@@ -11,7 +11,7 @@ from segmentation.intake import Intake
 from segmentation.morphology import grow, shrink
 from segmentation.networks import Network
 from segmentation.people.face import find_face
-from segmentation.people.heads import Spot, head_candidates, toward_skin
+from segmentation.people.heads import Spot, has_shoulders, head_candidates, toward_skin
 from segmentation.people.sightings import sight
 from segmentation.people.tracks import Sighting, Track, Tracker
 from segmentation.regions import Regions
@@ -52,7 +52,11 @@ class SpeakerLock:
         if click:
             self._tracker.choose(_clicked(regions, present, *click))
         shown = self._tracker.select(present, grid.time_s)
-        heads = [head for track in shown for head in self._heads(track, regions, grid, face)]
+        heads = [
+            head
+            for track in shown
+            for head in self._heads(track, track is shown[0], regions, grid, face)
+        ]
         hidden = [track for track in present if track not in shown]
         body, bystanders = (
             regions.only([track.last.label for track in tracks]) for tracks in (shown, hidden)
@@ -60,26 +64,25 @@ class SpeakerLock:
         return Cast([track.last for track in shown], heads, body, bystanders)
 
     def _heads(
-        self, track: Track, regions: Regions, grid: Grid, face: Network | None
+        self, track: Track, is_speaker: bool, regions: Regions, grid: Grid, face: Network | None
     ) -> list[tuple[Spot, float]]:
         """The silhouette proposes, skin corrects, and the face detector has the last word."""
         person = track.last
         silhouette = shrink(grow(regions.only([person.label]), 3), 2)  # hair leaves holes
         heads = [toward_skin(h, grid) for h in head_candidates(silhouette, person.cells_per_m)]
-        if not heads:
-            return []
         if last := track.head:
             heads.sort(key=lambda head: hypot(head.x - last.x, head.y - last.y))
+        # The speaker has one for certain. Any other might be a hand, or the back of a chair.
+        heads[is_speaker:] = [h for h in heads[is_speaker:] if has_shoulders(h, silhouette)]
+        if not heads:
+            return []
         first = heads[0]
         if face and grid.time_s - self._searched_s > FACE_EVERY_S:
             self._searched_s = grid.time_s
             found = find_face(face, self._intake, track.head or first)
-            track.face = found and (
-                found.x - first.x,
-                found.y - first.y,
-                found.radius / first.radius,
-            )
+            track.face = None
             if found:
+                track.face = found.x - first.x, found.y - first.y, found.radius / first.radius
                 track.proven_s = grid.time_s
         if track.face:  # between searches, it moves with the silhouette
             right, down, scale = track.face

@@ -6,11 +6,11 @@ import numpy as np
 
 from gpu_kernels.backend import Array
 from segmentation.grid import Grid
-from segmentation.people.heads import head_candidates
+from segmentation.people.heads import has_shoulders, head_candidates
 from segmentation.people.tracks import USUAL_AREA_M2, Sighting
 from segmentation.regions import Regions
 
-SMALLEST_CELLS = 60
+SMALLEST_CELLS = 25
 PERSON_M2 = 0.02, 2.0  # from a head alone to two people in full
 SURE = 0.95  # what the network imagines in an empty room, it is seldom this sure of
 FARTHEST_UNPROVEN_M = 2.5
@@ -36,11 +36,8 @@ def sight(
             proven = sure[label] > (0.25 if max(standing[label], new[label]) > 0.4 else 0.6)
         else:
             proven = new[label] > 0.5 or (close and _has_head(regions, label, scale))
-        entering = (
-            close
-            and new[label] > 0.6
-            and min(left, grid.shape[1] - left - columns) < SIDE * grid.shape[1]
-        )
+        at_side = min(left, grid.shape[1] - left - columns) < SIDE * grid.shape[1]
+        entering = close and at_side and new[label] > 0.6
         x, y = regions.centres[label].tolist()
         sightings.append(Sighting(label, x, y, area, near and 1 / near, scale, proven, entering))
     if any(seen.depth_m and seen.proven for seen in sightings):
@@ -49,14 +46,5 @@ def sight(
 
 
 def _has_head(regions: Regions, label: int, cells_per_m: float) -> bool:
-    """A head's width, with something wider below it."""
-    silhouette = (regions.labels == label).view(np.uint8)
-    for head in head_candidates(silhouette, cells_per_m)[:1]:
-        row = silhouette[min(max(int(head.y), 0), len(silhouette) - 1)]
-        gaps = np.flatnonzero(np.pad(row, 1) == 0)
-        after = min(max(int(np.searchsorted(gaps, head.x + 1)), 1), len(gaps) - 1)
-        width_m = (gaps[after] - gaps[after - 1]) / cells_per_m
-        _, top, columns, rows, _ = regions.boxes[label]
-        tall = (top + rows - head.y) / cells_per_m > 0.15
-        return bool(0.09 < width_m < 0.55 and columns / cells_per_m > 1.15 * width_m and tall)
-    return False
+    silhouette = regions.only([label])
+    return any(has_shoulders(head, silhouette) for head in head_candidates(silhouette, cells_per_m))

@@ -1,0 +1,115 @@
+import inspect
+import pkgutil
+import subprocess
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
+
+import numpy as np
+import pytest
+
+import gpu_kernels
+from gpu_kernels.backend import BackendError, open_backend
+from gpu_kernels.cpu import CpuBackend
+from gpu_kernels.translate import single
+from tests.kernels import tour
+
+ROOT = Path(__file__).parents[2]
+TOURS = pytest.mark.parametrize("name", ["tour_fusion", "tour_methods"])
+needs_numba_cuda = pytest.mark.skipif(
+    not find_spec("numba_cuda"), reason="needs numba-cuda: uv sync --group cuda-check"
+)
+
+
+def assert_like_the_cpu(name, results):
+    expected = list(getattr(tour, name)(CpuBackend()))
+    for ours, theirs in zip(results, expected, strict=True):
+        difference = np.abs(ours.astype(int) - theirs)
+        assert difference.mean() < 0.1
+        assert (difference > 2).mean() < 0.002  # rounding may tip a threshold here and there
+    assert not expected or any(matte.any() for matte in expected[1::2])
+
+
+@TOURS
+def test_a_real_gpu_makes_the_cpus_pictures(name):
+    try:
+        backend = open_backend("cuda")
+    except BackendError as error:
+        pytest.skip(str(error))
+    assert_like_the_cpu(name, list(getattr(tour, name)(backend)))
+
+
+@needs_numba_cuda
+@TOURS
+def test_the_simulated_gpu_makes_the_cpus_pictures(name, tmp_path):
+    command = [sys.executable, "-m", "tests.kernels.simulated_gpu", name, tmp_path / "out.npz"]
+    replays = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout
+    assert_like_the_cpu(name, list(np.load(tmp_path / "out.npz").values()))
+    assert int(replays) > 0 or name != "tour_fusion"
+
+
+class Witness(CpuBackend):
+    def __init__(self):
+        super().__init__()
+        self.launches = set()
+
+    def run(self, kernel, shape, *args, tiles=None):
+        from numba import typeof
+
+        self.launches.add((kernel, tiles is not None, typeof(tuple(map(single, args)))))
+        arrays = [arg for arg in args if isinstance(arg, np.ndarray)]
+        for index, array in enumerate(arrays):
+            assert not any(np.shares_memory(array, other) for other in arrays[:index]), kernel
+        super().run(kernel, shape, *args, tiles=tiles)
+
+
+@pytest.fixture(scope="module")
+def launches():
+    witness = Witness()
+    list(tour.tour_fusion(witness))
+    list(tour.tour_methods(witness))
+    tour.tour_stage(witness)
+    return witness.launches
+
+
+def test_the_tours_reach_every_kernel(launches):
+    names = {module.name for module in pkgutil.iter_modules(gpu_kernels.__path__)} - {"cuda"}
+    kernels = {
+        function
+        for name in names
+        for label, function in inspect.getmembers(import_module(f"gpu_kernels.{name}"))
+        if inspect.isfunction(function)
+        and not label.startswith("_")
+        and function.__code__.co_varnames[:2] == ("y", "x")
+    }
+    assert len(kernels) > 10
+    assert kernels <= {kernel for kernel, _, _ in launches}
+
+
+@needs_numba_cuda
+def test_every_kernel_compiles_to_ptx(launches, monkeypatch):
+    from numba import cuda, types
+
+    device = SimpleNamespace(compute_capability=(7, 5))
+    monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: device)
+    for name in ("cupy", "cupyx"):
+        monkeypatch.setitem(sys.modules, name, mock.Mock())
+    launcher = import_module("gpu_kernels.cuda")
+    del sys.modules["gpu_kernels.cuda"]
+    for kernel, tiled, args in launches:
+        signature = types.int64, types.int64, *[types.uint8[:, ::1]] * tiled, args
+        function = launcher.entry(kernel, tiled).py_func
+        ptx, _ = cuda.compile_ptx(function, signature, fastmath=True, cc=device.compute_capability)
+        assert ".entry" in ptx, kernel
+        # Consumer cards run doubles 32 times slower.
+        assert not any(f"{op}.rn.f64" in ptx for op in ("fma", "div")), kernel
+
+
+def test_auto_takes_the_cpu_when_cuda_does_not_work(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gpu_kernels.cuda", None)
+    assert open_backend("auto").name == "cpu"
+    with pytest.raises(BackendError, match="--backend cpu"):
+        open_backend("cuda")

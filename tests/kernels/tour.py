@@ -1,0 +1,68 @@
+"""Takes tiny frames through every kernel, on any back end."""
+
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+
+from app.pipeline.processor import Processor
+from app.settings import Settings
+from app.stage.warm_up import warm_up
+from segmentation.frame import DepthCamera
+from segmentation.methods import METHODS
+from segmentation.networks import Networks
+from tests.segmentation.studio import NoFaces, ReddishIsHuman, Studio
+
+SIZE = 48, 32
+PLAIN = {"background": "#204060"}
+LOOKS = (
+    {"background": "blur"},
+    {**PLAIN, "layout": "bubble"},
+    {**PLAIN, "depth": False, "layout": "bubble"},
+)
+
+
+def _frames(studio):
+    while True:
+        yield _with_right_view(studio.film(studio.person(0.01 * studio.count, 0.8, halo=0.08)), 2)
+
+
+def _with_right_view(frame, disparity_px):
+    return replace(frame, right=np.roll(frame.color, -disparity_px, 1), baseline_m=0.06)
+
+
+def _results(backend, studio, method, steps):
+    with closing(Processor(backend, SIZE, live=False)) as processor:
+        processor.segmenter.networks = Networks(ReddishIsHuman((16, 24)), NoFaces())
+        processor.segmenter.use_scan([_with_right_view(studio.film([]), 0)])
+        for look, frame in steps:
+            picture, matte = processor.process(frame, Settings(method=method, **look))
+            yield picture.i420.copy()
+            yield backend.download(matte.alpha)[0].copy()
+
+
+def tour_fusion(backend):
+    """Yield each picture and matte."""
+    studio = Studio(SIZE)
+    frames = _frames(studio)
+    steps = [(look, next(frames)) for look in (PLAIN, *LOOKS)]
+    studio.light = 0.9
+    raw = DepthCamera(steps[0][1].lens, tuple(np.eye(3).flat), (0.01, 0.0, 0.0))
+    steps.append((PLAIN, replace(next(frames), depth_camera=raw)))
+    studio.light = 1.0
+    yield from _results(backend, studio, "fusion", steps)
+
+
+def tour_stage(backend):
+    """What only slides and a video with alpha reach."""
+    warm_up(backend)
+    with closing(Processor(backend, SIZE, live=False)) as processor:
+        _, matte = processor.process(next(_frames(Studio(SIZE))), Settings(**PLAIN))
+        processor.stage.cutout(matte)
+
+
+def tour_methods(backend):
+    for method in sorted(set(METHODS) - {"fusion"}):
+        studio = Studio(SIZE)
+        frames = _frames(studio)
+        yield from _results(backend, studio, method, [(PLAIN, next(frames)) for _ in range(2)])

@@ -1,0 +1,100 @@
+"""What belongs to the speaker, and what does not."""
+
+import numpy as np
+import pytest
+
+from tests.segmentation.studio import NETWORKS, SHIRT, SKIN, Layer, Studio
+
+BLUE = 30, 60, 170
+
+
+def sway(frame):
+    return 0.04 * np.sin(frame / 5)
+
+
+@pytest.mark.parametrize("networks", [NETWORKS, None])
+def test_the_speaker_is_whole_in_the_first_frame(networks):
+    studio = Studio(networks=networks)
+    studio.shoot(studio.person())
+    assert studio.error < 0.6
+
+
+@pytest.mark.parametrize("networks", [NETWORKS, None])
+def test_an_empty_room_gives_an_empty_matte(networks):
+    studio = Studio(networks=networks)
+    cabinet = Layer(studio.box(0.2, 0.3, 0.7, 2), BLUE, 1.3, speaker=False)
+    for _ in range(10):
+        assert not studio.shoot([cabinet]).any()
+
+
+def test_a_held_book_stays_when_it_is_held_still():
+    studio = Studio()
+    for frame in range(150):
+        x = 0.3 + 0.01 * min(frame, 15)
+        book = Layer(studio.box(x, 0.35, x + 0.25, 0.65), BLUE, 0.7)
+        arm = Layer(studio.box(x + 0.08, 0.6, x + 0.17, 2), SKIN, 0.72)
+        studio.shoot([*studio.person(-0.1), arm, book])
+        assert studio.shown([book, arm]) > 0.95, frame
+
+
+def test_a_hand_too_close_to_measure_is_kept():
+    studio = Studio()
+    studio.shoot(studio.person(-0.3), frames=12)
+    glove = Layer(np.maximum(studio.disc(0.25, 0.5, 0.2), studio.box(0.15, 0.5, 0.35, 2)), BLUE, 0)
+    studio.shoot([*studio.person(-0.3), glove], frames=3)
+    assert studio.shown([glove]) > 0.95
+
+
+def test_the_gap_between_arm_and_body_is_open():
+    studio = Studio()
+    arm = np.maximum(studio.box(0.37, 0.6, 0.47, 2), studio.box(0.2, 0.6, 0.47, 0.7))
+    studio.shoot([*studio.person(), Layer(arm, SHIRT, 0.92)], frames=3)
+    assert studio.shown([Layer(studio.box(0.3, 0.75, 0.355, 1), 0, 0)]) < 0.05
+    assert studio.shown([Layer(arm, 0, 0)]) > 0.95
+
+
+def test_a_desk_and_a_mug_are_left_out():
+    studio = Studio()
+    top = np.clip(0.8 - 2.5 * (studio.y - 0.86), 0.4, 0.8)
+    desk = Layer(studio.box(-2, 0.86, 2, 2), (150, 150, 120), top, speaker=False)
+    mug = Layer(studio.box(-0.7, 0.7, -0.57, 0.92), (230, 232, 235), 0.65, speaker=False)
+    for frame in range(15):
+        studio.shoot([*studio.person(sway(frame)), desk, mug])
+        assert studio.leak < 0.1
+    assert studio.error < 0.6
+
+
+def test_a_chair_that_the_network_takes_for_the_body_is_left_out():
+    studio = Studio()
+    chair = Layer(studio.box(-0.45, 0.55, 0.45, 2), (110, 70, 110), 1.06, speaker=False)
+    for frame in range(15):
+        studio.shoot([chair, *studio.person(sway(frame))])
+        assert studio.leak < 0.3
+    assert studio.error < 0.8
+
+
+def test_a_lamp_that_touches_the_outline_is_let_go():
+    studio = Studio()
+    lamp = Layer(studio.box(0.27, 0.3, 0.5, 2), BLUE, 0.85, speaker=False)
+    studio.shoot([*studio.person(), lamp], frames=40)
+    assert studio.shown([lamp]) < 0.1
+
+
+def test_a_wall_just_behind_and_the_shadow_on_it_are_left_out():
+    studio = Studio(wall_m=1.08)
+    for frame in range(20):
+        person = studio.person(sway(frame))
+        outline = np.maximum.reduce([layer.alpha for layer in person])
+        shadow = Layer(0.3 * np.roll(outline, 14, 1), 0, 1.08, speaker=False)
+        studio.shoot([shadow, *person])
+        assert studio.leak < 0.1
+    assert studio.error < 0.6
+
+
+def test_half_a_body_is_shown_as_it_enters():
+    studio = Studio()
+    studio.shoot([], frames=10)
+    for x in np.arange(-1.2, -0.88, 0.04):
+        coat = [Layer(layer.alpha, BLUE, layer.depth_m) for layer in studio.person(x)]
+        studio.shoot(coat)
+    assert studio.shown(coat) > 0.95

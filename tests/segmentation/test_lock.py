@@ -1,0 +1,84 @@
+"""Who is shown."""
+
+import cv2
+import numpy as np
+import pytest
+
+from app.weights import load_networks
+from segmentation.frame import Frame, Lens
+from segmentation.people.face import find_face
+from segmentation.people.heads import Spot
+from segmentation.intake import Intake
+from gpu_kernels.cpu import HOST
+from tests.segmentation.studio import NETWORKS, SKIN, Layer, Studio
+
+
+@pytest.mark.parametrize("networks", [NETWORKS, None])
+def test_someone_walking_behind_stays_hidden(networks):
+    studio = Studio(networks=networks)
+    for x in np.arange(-1.1, 1.1, 0.04):
+        studio.shoot([*studio.person(x, 1.6, speaker=False), *studio.person()])
+        assert studio.leak < 0.1
+        assert studio.error < 1
+
+
+def test_a_passer_by_does_not_take_the_place_of_a_speaker_who_has_stepped_out():
+    studio = Studio()
+    studio.shoot(studio.person(), frames=10)
+    studio.shoot([], frames=30)
+    for x in np.arange(-1.1, 1.1, 0.05):
+        assert not studio.shoot(studio.person(x, 1.7, speaker=False)).any()
+
+
+def test_a_colleague_at_the_back_gives_way_to_the_speaker():
+    studio = Studio(wall_m=3.0)
+    colleague = studio.person(0.55, 2.0, speaker=False)
+    studio.shoot(colleague, frames=10)
+    studio.shoot([*colleague, *studio.person(-0.3)], frames=50)
+    assert studio.shown(colleague) < 0.02
+    assert studio.error < 0.8
+
+
+@pytest.mark.parametrize("has_depth", [True, False])
+def test_two_people_side_by_side_are_both_kept(has_depth):
+    studio = Studio()
+    studio.has_depth, first = has_depth, None
+    for frame in range(40):
+        lean = 0.1 * np.sin(frame / 4)  # now one is nearer, now the other
+        studio.shoot([*studio.person(-0.42, 1 + lean), *studio.person(0.42, 1 - lean)])
+        assert studio.error < 1.5
+        assert len(studio.matte.heads) == 2
+        first = first or studio.matte.heads[0]
+        assert abs(studio.matte.heads[0].x - first.x) < 0.05
+
+
+def test_a_click_chooses_who_is_shown():
+    studio = Studio()
+    left, right = studio.person(-0.42, 1.0), studio.person(0.42, 1.5)
+    studio.shoot([*left, *right], frames=5)
+    assert studio.shown(left) > 0.95 and studio.shown(right) < 0.02
+    studio.segmenter.choose(0.74, 0.7)
+    studio.shoot([*left, *right], frames=60)
+    assert studio.shown(left) < 0.02 and studio.shown(right) > 0.95
+    studio.segmenter.choose(0.5, 0.05)
+    studio.shoot([*left, *right], frames=3)
+    assert studio.shown(left) > 0.95 and studio.shown(right) < 0.02
+
+
+def test_the_head_is_not_a_raised_hand():
+    studio = Studio()
+    hand = np.maximum(studio.disc(0.4, 0.15, 0.06), studio.box(0.36, 0.15, 0.44, 0.75))
+    arm = Layer(np.maximum(hand, studio.box(0.2, 0.65, 0.44, 0.75)), SKIN, 0.9)
+    studio.shoot([*studio.person(), arm], frames=3)
+    (head,) = studio.matte.heads
+    assert (head.x, head.y, head.radius) == pytest.approx((0.5, 0.38, 0.12), abs=0.04)
+
+
+def test_the_face_detector_finds_a_real_face_near_where_it_was(shared, models):
+    path = next((shared / "data/recordings/raised-hands/color").iterdir())
+    color = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
+    intake, detector = Intake(HOST, (640, 480)), load_networks(models).face
+    rows, columns = intake.take(Frame(color, 0, Lens.usual(640, 480)), use_depth=False).shape
+    face = find_face(detector, intake, Spot(0.55 * columns, 0.33 * rows, 0.08 * rows))
+    assert (face.x / columns, face.y / rows) == pytest.approx((0.5, 0.27), abs=0.03)
+    assert find_face(detector, intake, Spot(0.1 * columns, 0.7 * rows, 0.08 * rows)) is None

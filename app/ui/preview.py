@@ -104,7 +104,7 @@ class Preview(Screen):
             moved = drag.placement.as_custom(zoom=zoom, about=self.to_picture(drag.anchor))
         else:
             (x, y), (from_x, from_y) = self.to_picture(point), self.to_picture(drag.start)
-            down, to_floor = y - from_y, 1 - drag.placement.unframed.bottom
+            down, to_floor = y - from_y, 1 - drag.placement.handle.bottom
             down = to_floor if abs(down - to_floor) < SNAP else down
             moved = drag.placement.as_custom(x - from_x, down)
         self._model.change(**moved)

@@ -9,6 +9,7 @@ from gpu_kernels.backend import Array, Backend
 from gpu_kernels.planes import Converter
 from segmentation.frame import DepthCamera, Frame, Lens
 from segmentation.grid import Grid, grid_shape
+from segmentation.stereo import Match, Matcher
 
 
 class Window(NamedTuple):
@@ -33,15 +34,30 @@ class Intake:
         self._color = backend.zeros((3, *self.grid_shape))
         self._nearness = backend.zeros(self.grid_shape)
         self._crops: dict[tuple[int, int], Array] = {}
+        self._matcher: Matcher | None = None
+        self.match: Match | None = None  # of the last frame, if its depth came from its two views
 
     def take(self, frame: Frame, use_depth: bool) -> Grid:
         backend, cells = self.backend, self.grid_shape
         self._converter.convert(_even(frame.color))
         steps = self._steps(self.planes.u.shape)
         backend.run(coarse.shrink_color, cells, *self.quads, self._color, *steps)
-        self._take_depth(frame, frame.depth if use_depth else None)
+        depth = frame.depth if use_depth else None
+        self._take_depth(frame, depth)
         color, nearness = backend.download(self._color, self._nearness)
+        self.match = self.match_views(frame) if depth is None else None
+        if self.match:
+            nearness = self.match.nearness(color[0])
         return Grid(color, nearness, frame.lens.fx * cells[1] / self.shape[1], frame.time_s)
+
+    def match_views(self, frame: Frame) -> Match | None:
+        """Compare the frame just taken with its right view, if it has one."""
+        spread_px_m = frame.lens.fx * frame.baseline_m
+        if frame.right is None or spread_px_m <= 0:
+            return None
+        if self._matcher is None or self._matcher.spread_px_m != spread_px_m:
+            self._matcher = Matcher(self.backend, self.shape, self.grid_shape, spread_px_m)
+        return self._matcher.match(self.planes.y, _even(frame.right))
 
     def crop(self, window: Window, shape: tuple[int, int], lift: float) -> Array:
         """A window of the frame as a network takes it: `shape` x 3, RGB, 0-1."""

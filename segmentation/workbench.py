@@ -58,6 +58,7 @@ class Workbench:
             Cue.DEPTH: cv2.countNonZero(grid.nearness) > LEAST_MEASURED * grid.nearness.size,
             Cue.NETWORK: self.networks is not None and tuning.use_model,
             Cue.SCAN: self.room.scanned,
+            Cue.STEREO: self.intake.match is not None,
         }
         return frozenset(cue for cue, present in at_hand.items() if present)
 

@@ -1,0 +1,1 @@
+"""What the papers' methods share. Each method's own idea is in `segmentation.methods`."""

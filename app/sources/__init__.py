@@ -24,6 +24,10 @@ def open_source(spec: str, settings: Settings) -> Source:
     for location, takes in SOURCES.items():
         if takes(spec, settings):
             source: Source = resolve_name(f"{__name__}.{location}")(spec, settings)
+            if settings.calibration and spec != "demo":
+                from app.sources.stereo import as_stereo
+
+                return as_stereo(source, settings.calibration)
             return source
     cameras = list_cameras()
     for camera in cameras:

@@ -38,12 +38,15 @@ class Recording(Source):
         self.name, self.key = folder.resolve().name, str(folder.resolve())
         self._camera = _read_camera(folder / "camera.json")
         self._color, self._depth, self._right = (
-            _numbered(folder / stream) for stream in ("color", "depth", "right")
+            numbered(folder / stream) for stream in ("color", "depth", "right")
         )
         if not self._color:
             raise UserError(f"{folder / 'color'} has no frames: 000000.jpg, 000001.jpg and so on.")
-        if self._right and self._camera.baseline is None:
-            raise UserError(f"{folder} has right/, so its camera.json needs a baseline in metres.")
+        if self._right and self._camera.baseline is None and not settings.calibration:
+            raise UserError(
+                f"{folder} has right/, so its camera.json needs a baseline in metres. "
+                "If its views are not rectified, give --calibration."
+            )
         self.size = _size_of(self._color[min(self._color)])
         self.fps, self.count = self._camera.fps, len(self._color)
 
@@ -96,7 +99,7 @@ def _read_camera(path: Path) -> CameraFile:
         raise UserError(f"Can't read {path} as JSON: {error}.") from None
 
 
-def _numbered(folder: Path) -> dict[int, Path]:
+def numbered(folder: Path) -> dict[int, Path]:
     return {
         int(path.stem): path
         for path in folder.glob("*")

@@ -17,6 +17,7 @@ from app import cures
 from app.errors import UserError
 from app.outputs import loopback
 from app.settings import Settings
+from app.sources.calibration import read_calibration
 from app.sources.source import Camera, Source, camera_mode, checked_size
 from segmentation.frame import Frame, Lens
 
@@ -49,6 +50,9 @@ class Webcam(Source):
         if problem := _forbidden(self.name, device):
             raise UserError(problem)
         (width, height), fps = camera_mode(settings)
+        if settings.calibration:  # two views side by side, each as it was calibrated
+            view_width, height = read_calibration(settings.calibration).size or (width, height)
+            width = 2 * view_width
         capture = self._capture = cv2.VideoCapture(device.index, API)
         # Uncompressed 720p does not fit through USB 2 at 30 frames a second.
         capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))

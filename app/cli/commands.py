@@ -5,9 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from app.cli.options import flag, with_settings
+from app.cli.options import flag, method_settings, with_settings
 from app.errors import UserError
 from app.settings import Settings
+from segmentation.methods import METHODS
 
 ALL = set(Settings.model_fields)
 LIVE = ALL - {"theme"}
@@ -139,6 +140,39 @@ def bench(
     from app.cli.bench import bench
 
     bench(Settings(source=source, **overrides), as_json, seconds)
+
+
+@commands.command()
+@with_settings({"margin", "reach_m", "softness", "depth", "model", "models", "backend"})
+def evaluate(
+    recordings: Annotated[
+        list[Path], typer.Argument(metavar="RECORDING...", help="Recording folders with truth/.")
+    ],
+    method: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME[:PARAMETER=N,...]",
+            help="A method to score. May be repeated. Default: all.",
+        ),
+    ] = None,
+    scan: Annotated[
+        bool, typer.Option("--scan", help="Take each recording's room/ as the room scan.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    sheet: Annotated[
+        Path | None, typer.Option(metavar="FILE.png", help="Save a contact sheet of error maps.")
+    ] = None,
+    *,
+    overrides: dict[str, Any],
+) -> None:
+    """Score methods on recordings that have truth.
+
+    It starts from the default settings, not from the window's.
+    """
+    methods = {spec: method_settings(spec, overrides) for spec in method or METHODS}
+    from app.cli.evaluate import evaluate
+
+    evaluate(recordings, methods, scan, as_json, sheet)
 
 
 @commands.command()

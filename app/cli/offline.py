@@ -1,4 +1,4 @@
-"""What `render` and `bench` share: the frames they read and the processor they start from."""
+"""What the offline commands share: the frames they read and the processor they start from."""
 
 from app.cli.console import say
 from app.errors import UserError
@@ -7,7 +7,7 @@ from app.pipeline.processor import Processor
 from app.pipeline.room import recorded_scan
 from app.settings import Settings
 from app.weights import fetch_networks
-from gpu_kernels.backend import BackendError, open_backend
+from gpu_kernels.backend import Backend, BackendError, open_backend
 from segmentation.frame import Frame
 from segmentation.matte import Matte
 from segmentation.networks import Networks
@@ -17,12 +17,8 @@ class Job:
     """Takes frames through a new processor, and says once whatever is amiss."""
 
     def __init__(self, settings: Settings, size: tuple[int, int]) -> None:
-        try:
-            backend = open_backend(settings.backend)
-        except BackendError as error:
-            raise UserError(str(error)) from None
         self.settings, self.said = settings, {""}
-        self.processor = Processor(backend, settings.size or size, live=False)
+        self.processor = Processor(backend_for(settings), settings.size or size, live=False)
         try:
             self._prepare(size)
         except BaseException:
@@ -47,14 +43,24 @@ class Job:
 
     def _prepare(self, size: tuple[int, int]) -> None:
         self.processor.stage.backdrop(self.settings)  # loads it, or says why it can't
-        if self.settings.room:
-            scan = recorded_scan(self.settings.room, self.settings)
-            if scan and (scanned := scan[0].size) != size:
-                raise UserError(
-                    f"The scan {self.settings.room} is {scanned[0]}x{scanned[1]}, but the source "
-                    f"is {size[0]}x{size[1]}. Record both with the same camera."
-                )
-            self.processor.segmenter.use_scan(scan)
+        self.processor.segmenter.use_scan(scan_for(self.settings, size))
+
+
+def backend_for(settings: Settings) -> Backend:
+    try:
+        return open_backend(settings.backend)
+    except BackendError as error:
+        raise UserError(str(error)) from None
+
+
+def scan_for(settings: Settings, size: tuple[int, int]) -> list[Frame]:
+    scan = recorded_scan(settings.room, settings) if settings.room else []
+    if scan and (scanned := scan[0].size) != size:
+        raise UserError(
+            f"The scan {settings.room} is {scanned[0]}x{scanned[1]}, but the source "
+            f"is {size[0]}x{size[1]}. Record both with the same camera."
+        )
+    return scan
 
 
 def networks_for(settings: Settings) -> Networks | None:

@@ -78,6 +78,14 @@ def _placeholder(name: str) -> str:
     return "FILE" if Path in kinds else "N" if kinds & {int, float} else name.upper()
 
 
+def method_settings(spec: str, overrides: dict[str, Any]) -> Settings:
+    """`spec` is NAME, or NAME:PARAMETER=N with more after commas."""
+    name, _, pairs = spec.partition(":")
+    return Settings(
+        **overrides, **_checked({"method": name, "parameters": pairs.split(",") if pairs else []})
+    )
+
+
 def _checked(given: dict[str, Any]) -> dict[str, Any]:
     if pairs := given.pop("parameters", None):
         given["parameters"] = _parameters(given.get("method", Settings().method), pairs)

@@ -1,0 +1,3 @@
+from tests.cli.conftest import downstage
+
+__all__ = ["downstage"]

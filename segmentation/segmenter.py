@@ -29,15 +29,17 @@ class Segmenter:
         self._backend, self._stopwatch = backend, stopwatch or Stopwatch()
         self.networks: Networks | None = None  # may be set at any time
         self._scan: list[Frame] = []
-        self._set_up_for: tuple[tuple[int, int], str] | None = None
+        self._set_up_for: tuple[tuple[int, int], str, bool] | None = None
         self._last: tuple[Frame, Matte] | None = None
 
     def segment(self, frame: Frame, tuning: Tuning) -> Matte:
-        if self._set_up_for != (frame.size, tuning.method):
+        by_views = frame.baseline_m > 0 and not tuning.use_depth  # then the scan's depth is too
+        if self._set_up_for != (frame.size, tuning.method, by_views):
             scan = [_resized(still, frame) for still in self._scan if _same_shape(still, frame)]
+            scan = [replace(still, depth=None) if by_views else still for still in scan]
             self._bench = Workbench(self._backend, frame.size, self._stopwatch, scan)
             self._method: Method = start_method(tuning.method, self._bench)
-            self._set_up_for = frame.size, tuning.method
+            self._set_up_for = frame.size, tuning.method, by_views
         self._bench.networks = self.networks
         matte = self._method.segment(frame, self._bench.take(frame, tuning), tuning)
         if self._scan and not self._bench.room.scanned:

@@ -21,7 +21,7 @@ LOOKS = 100  # they span the demo's whole gesture
 
 def speaker_width(session: Session) -> float:
     run_qt(0.1)
-    return session.stage.placement.speaker.width
+    return session.stage.speaker_box.width
 
 
 def main() -> None:

@@ -26,6 +26,7 @@ class Processor:
     def forget(self) -> None:
         """Start afresh, as for another camera. The stage keeps its backdrop."""
         self.segmenter = Segmenter(self.backend, self.stopwatch)
+        self.stage.forget()
 
     def close(self) -> None:
         self.stage.close()

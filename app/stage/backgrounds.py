@@ -3,7 +3,7 @@
 import os
 import re
 from contextlib import closing
-from functools import partial
+from functools import lru_cache, partial
 from math import isinf
 from pathlib import Path
 from typing import Protocol
@@ -32,6 +32,7 @@ class Background(Protocol):
     def close(self) -> None: ...
 
 
+@lru_cache(1)
 def is_instant(name: str) -> bool:
     """A colour needs no loading."""
     return _color(name) is not None

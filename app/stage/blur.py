@@ -1,5 +1,7 @@
 """The room out of focus. It is made from the coarse grid, so it costs little at any size."""
 
+from math import inf
+
 import cv2
 import numpy as np
 
@@ -20,31 +22,45 @@ AROUND_SPEAKER = np.ones((9, 9), np.uint8)
 # Dark grey, of so little weight that it shows only if the speaker fills the frame.
 UNSEEN = np.array([0.04, 0, 0, 0.001], np.float32)
 
+ZERO = np.array([BLACK, GREY_CHROMA, GREY_CHROMA, 0], np.float32)
+# So vague a picture needs no more than 15 updates a second.
+KEPT_S = 0.06
 
-def paint_blurred_room(backend: Backend, canvas: Planes, matte: Matte) -> None:
-    size: Size = canvas.y.shape[1], canvas.y.shape[0]
-    room = _blurred(matte)
-    room = room[middle((room.shape[1], room.shape[0]), size)]
-    for name, plane, zero, target in zip(
-        "yuv", cv2.split(room), (BLACK, GREY_CHROMA, GREY_CHROMA), canvas, strict=False
-    ):
-        wide = cv2.resize(plane + zero, (target.shape[1], len(plane)), None, 0, 0, cv2.INTER_CUBIC)
-        rows = backend.upload(f"blur {name}", wide)
-        backend.run(compose.stretch_rows, target.shape, rows, target, len(wide) / len(target))
+
+class BlurredRoom:
+    def __init__(self, backend: Backend, size: Size) -> None:
+        self._backend, self._size = backend, size
+        self._rows: list[Array] = []  # for each plane, a few of its full width
+        self._made_s = -inf
+
+    def paint(self, canvas: Planes, matte: Matte) -> None:
+        if not 0 < matte.grid.time_s - self._made_s < KEPT_S:
+            self._rows, self._made_s = self._widened(_blurred(matte)), matte.grid.time_s
+        for rows, target in zip(self._rows, canvas, strict=True):
+            step = len(rows) / len(target)
+            self._backend.run(compose.stretch_rows, target.shape, rows, target, step)
+
+    def _widened(self, room: Array) -> list[Array]:
+        room = room[middle((room.shape[1], room.shape[0]), self._size)] + ZERO
+        widths = self._size[0], self._size[0] // 2, self._size[0] // 2
+        wide = [
+            cv2.resize(plane, (width, len(plane)), interpolation=cv2.INTER_CUBIC)
+            for plane, width in zip(cv2.split(room), widths, strict=False)
+        ]
+        return [self._backend.upload(f"blur {i}", rows) for i, rows in enumerate(wide)]
 
 
 def _blurred(matte: Matte) -> Array:
     """Y, U and V of the room alone. The speaker is painted out first, and so leaves no halo."""
     grid = matte.grid
-    size = max(grid.shape[1] // SHRINK, 1), max(grid.shape[0] // SHRINK, 1)
     seen = (cv2.dilate(matte.speaker, AROUND_SPEAKER) == 0).astype(np.float32)
-    weighted = [_shrunk(plane, size) for plane in (*(grid.color * seen), seen)]
+    weighted = [_shrunk(plane) for plane in (*(grid.color * seen), seen)]
     room = _filled(cv2.merge(weighted))
     far: Array = cv2.GaussianBlur(room, (0, 0), FAR_SIGMA)
     speaker_nearness = cv2.mean(grid.nearness, matte.speaker)[0]
     if speaker_nearness == 0:
         return far
-    nearness = _shrunk(grid.nearness * seen, size) / np.maximum(weighted[3], 1e-3)
+    nearness = _shrunk(grid.nearness * seen) / np.maximum(weighted[3], 1e-3)
     sharpness: Array = np.clip((FAR * nearness / speaker_nearness - 1) / (FAR - 1), 0, 1)
     sharpness = cv2.GaussianBlur(sharpness, (0, 0), FAR_SIGMA)
     near = cv2.GaussianBlur(room, (0, 0), NEAR_SIGMA)
@@ -63,5 +79,6 @@ def _filled(weighted: Array) -> Array:
     return filled
 
 
-def _shrunk(plane: Array, size: Size) -> Array:
-    return cv2.resize(plane, size, interpolation=cv2.INTER_AREA)
+def _shrunk(plane: Array) -> Array:
+    """By a whole factor, for which OpenCV is several times faster."""
+    return cv2.resize(plane, None, fx=1 / SHRINK, fy=1 / SHRINK, interpolation=cv2.INTER_AREA)

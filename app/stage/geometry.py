@@ -34,12 +34,21 @@ class Rect(NamedTuple):
         return self.width <= 0 or self.height <= 0
 
     def within(self, other: "Rect") -> "Rect":
-        x, y = max(self.x, other.x), max(self.y, other.y)
-        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
-        return Rect(x, y, max(right - x, 0), max(bottom - y, 0))
+        x, y, width, height = self
+        left, top = max(x, other.x), max(y, other.y)
+        right, bottom = min(x + width, other.right), min(y + height, other.bottom)
+        return Rect(left, top, max(right - left, 0), max(bottom - top, 0))
+
+    def joined(self, other: "Rect") -> "Rect":
+        """The smallest that holds both."""
+        if self.empty or other.empty:
+            return other if self.empty else self
+        x, y = min(self.x, other.x), min(self.y, other.y)
+        return Rect(x, y, max(self.right, other.right) - x, max(self.bottom, other.bottom) - y)
 
     def grown(self, across: float, down: float) -> "Rect":
-        return Rect.around(*self.centre, self.width + 2 * across, self.height + 2 * down)
+        x, y, width, height = self
+        return Rect(x - across, y - down, width + 2 * across, height + 2 * down)
 
     def towards(self, other: "Rect", share: float) -> "Rect":
         return Rect(*(a + (b - a) * share for a, b in zip(self, other, strict=True)))

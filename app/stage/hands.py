@@ -1,6 +1,5 @@
 """What the hands do on stage: the pointer's dot, and turning the page."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from app.settings import Settings
@@ -10,7 +9,7 @@ from app.stage.still import yuv
 from segmentation.frame import Frame
 from segmentation.hands.finder import HandFinder
 from segmentation.hands.grab import Grabs, Phase
-from segmentation.hands.hand import in_frame
+from segmentation.hands.hand import Hand, in_frame
 from segmentation.hands.pointer import Pointer
 from segmentation.matte import Matte
 
@@ -18,7 +17,7 @@ from segmentation.matte import Matte
 DOT_RADII = 0.011, 0.0145, 0.034
 DOT_COLORS = yuv((255, 40, 40)), yuv((255, 255, 255)), yuv((255, 40, 40))
 DONE_SHOWN_S = 0.4
-IDLE_S = 0.06  # between looks for hands, while none is signalling
+LOOK_EVERY_S = 0.06  # but on every frame while a gesture is under way
 RING_M = 0.14  # a ring of this radius holds an open hand
 
 
@@ -38,45 +37,46 @@ class Signals(NamedTuple):
 
 
 class Hands:
+    """For as long as a feature of the hands is on."""
+
     def __init__(self) -> None:
         self._finder, self._pointer, self._grabs = HandFinder(), Pointer(), Grabs()
-        self._done: Gesture | None = None
-        self._idle, self._done_s, self._unread_s = False, 0.0, 0.0
+        self._gesture: Gesture | None = None
+        self._done_s, self._unseen_s, self._grabbing = DONE_SHOWN_S, LOOK_EVERY_S, False
 
     def read(
         self, frame: Frame, matte: Matte, placement: Placement, settings: Settings, step_s: float
     ) -> Signals:
-        wanted = (settings.pointer or settings.gestures) and not settings.hidden
-        self._unread_s += step_s
-        if self._idle and self._unread_s < IDLE_S:
-            return Signals()
-        step_s, self._unread_s = self._unread_s, 0.0
-        hands = self._finder.find(frame.color, matte, step_s) if wanted else []
         if placement.roundness or not placement.opacity:
             # The arm is out of sight, so the camera's whole view stands for the whole slide.
-            placement = replace(placement, camera=placement.slide)
-
-        grab, gesture = self._grabs.watch(hands if settings.gestures else [], step_s), None
-        if grab and grab.phase != Phase.WAITING:
-            frame_heights = RING_M / grab.hand.cell_m / matte.grid.shape[0]
-            radius = frame_heights * placement.camera.height
-            gesture = Gesture(
-                *placement.to_output(*in_frame(grab.hand.palm, matte.grid.shape)),
-                radius,
-                grab.phase / Phase.DONE,
-            )
-        turned = grab is not None and grab.phase == Phase.DONE
-        self._done_s += step_s
-        if turned:
-            self._done, self._done_s = gesture, 0.0
-        elif self._done_s < DONE_SHOWN_S:
-            gesture = self._done or gesture
-
-        # A hand that is turning the page is not pointing.
-        self._pointer.follow(hands if settings.pointer and not gesture else [], step_s)
+            placement = placement._replace(camera=placement.slide)
+        self._unseen_s, self._done_s = self._unseen_s + step_s, self._done_s + step_s
+        turned = False
+        if self._grabbing or self._unseen_s >= LOOK_EVERY_S:
+            hands = self._finder.find(frame.color, matte, self._unseen_s)
+            turned = self._watch(hands if settings.gestures else [], matte, placement)
+            # A hand that is turning the page is not pointing.
+            self._pointer.see(hands if settings.pointer and not self._gesture else [])
+            self._unseen_s = 0.0
+        self._pointer.advance(step_s)
         dot = None
-        if self._pointer.strength and settings.pointer and wanted:
+        if self._pointer.strength and settings.pointer:
             x, y = placement.to_output(*in_frame(self._pointer.tip, matte.grid.shape))
             dot = Disc(x, y, DOT_RADII, DOT_COLORS, self._pointer.strength)
-        self._idle = not (dot or grab or gesture)
-        return Signals(dot, gesture, int(turned))
+        return Signals(dot, self._gesture, int(turned))
+
+    def _watch(self, hands: list[Hand], matte: Matte, placement: Placement) -> bool:
+        """Whether the page has just been turned."""
+        grab = self._grabs.watch(hands, self._unseen_s)
+        self._grabbing = grab is not None
+        if self._done_s < DONE_SHOWN_S:
+            return False
+        self._gesture = None
+        if grab is None or grab.phase == Phase.WAITING:
+            return False
+        x, y = placement.to_output(*in_frame(grab.hand.palm, matte.grid.shape))
+        radius = RING_M / grab.hand.cell_m / matte.grid.shape[0] * placement.camera.height
+        self._gesture = Gesture(x, y, radius, grab.phase / Phase.DONE)
+        if grab.phase == Phase.DONE:
+            self._done_s = 0.0
+        return grab.phase == Phase.DONE

@@ -1,6 +1,7 @@
 """Where the speaker and the slide stand, and the glide from one layout to the next."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from app.settings import Settings
 from app.stage.framing import Framing
@@ -19,8 +20,7 @@ BUBBLE_RADIUS, BUBBLE_Y = 0.2, 0.47
 LARGEST_ZOOM = 2.0  # beyond it, the camera's pixels show
 
 
-@dataclass(frozen=True)
-class Placement:
+class Placement(NamedTuple):
     """One frame's layout. Points and rectangles are 0-1 across and down the output."""
 
     camera: Rect = WHOLE  # where the camera's whole picture lies
@@ -31,14 +31,11 @@ class Placement:
     window: Rect = WHOLE  # the speaker shows inside it only
     roundness: float = 0.0  # of the window: 1 is the bubble
     slide: Rect = WHOLE  # the room that the page has
-    speaker: Rect = NOWHERE  # around what shows of the speaker; empty if nothing does
 
     def to_output(self, x: float, y: float) -> tuple[float, float]:
         """From a point of the camera's picture."""
-        camera = self.camera
-        return camera.x + (
-            1 - x if self.mirrored else x
-        ) * camera.width, camera.y + y * camera.height
+        camera, across = self.camera, 1 - x if self.mirrored else x
+        return camera.x + across * camera.width, camera.y + y * camera.height
 
     def to_camera(self, x: float, y: float) -> tuple[float, float]:
         """The result is outside 0-1 where the output shows nothing of the camera."""
@@ -47,8 +44,8 @@ class Placement:
 
     def on_output(self, part: Rect) -> Rect:
         """What shows of a part of the camera's picture."""
-        width, height = part.width * self.camera.width, part.height * self.camera.height
-        rect = Rect.around(*self.to_output(*part.centre), width, height)
+        x, y = self.to_output(part.right if self.mirrored else part.x, part.y)
+        rect = Rect(x, y, part.width * self.camera.width, part.height * self.camera.height)
         return rect.within(self.window).within(WHOLE) if self.opacity else NOWHERE
 
     def as_custom(
@@ -75,8 +72,7 @@ class Placement:
         }
 
     def towards(self, other: "Placement", share: float) -> "Placement":
-        return replace(
-            other,
+        return other._replace(
             camera=self.camera.towards(other.camera, share),
             opacity=mix(self.opacity, other.opacity, share),
             window=self.window.towards(other.window, share),
@@ -107,7 +103,8 @@ class Director:
     def place(
         self, settings: Settings, camera: Size, heads: tuple[Head, ...], slides: bool, step_s: float
     ) -> Placement:
-        choice = settings.layout, _style(settings), settings.auto_frame
+        style = _style(settings)
+        choice = settings.layout, style, settings.auto_frame
         if self._choice not in (None, choice):
             self._start, self._glided_s = self._last, 0.0
         self._choice, self._glided_s = choice, self._glided_s + step_s
@@ -116,14 +113,12 @@ class Director:
         width = camera[0] * self._size[1] / (camera[1] * self._size[0])
         placed = self._target(settings, width, replace(head, x=1 - head.x) if mirrored else head)
         if settings.layout == "slide-only":
-            placed = replace(self._last, opacity=0.0)  # fade out on the spot
-        placed = replace(
-            placed, mirrored=mirrored, style=_style(settings), slide=slide_room(settings)
-        )
+            placed = self._last._replace(opacity=0.0)  # fade out on the spot
+        placed = placed._replace(mirrored=mirrored, style=style, slide=slide_room(settings))
         if (share := self._glided_s / GLIDE_S) < 1:
             placed = self._start.towards(placed, share * share * (3 - 2 * share))
         self._last = placed
-        return replace(placed, opacity=0.0) if settings.hidden else placed
+        return placed._replace(opacity=0.0) if settings.hidden else placed
 
     def _target(self, settings: Settings, width: float, head: Head) -> Placement:
         """`width` is the camera picture's when it is as high as the output."""

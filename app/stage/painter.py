@@ -1,6 +1,6 @@
 """Runs the painting kernels on a canvas of I420 planes."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
 
@@ -40,60 +40,48 @@ class Disc(NamedTuple):
     opacity: float
 
 
-def bounds(matte: Matte, fringe_cells: int = 0) -> Rect:
-    """The part of the camera's picture that holds the speaker."""
+def bounds(matte: Matte) -> Rect:
+    """The part of the camera's picture that holds the speaker's cells."""
     left, top, width, height = cv2.boundingRect(matte.speaker)
     rows, columns = matte.speaker.shape
-    tight = Rect(left / columns, top / rows, width / columns, height / rows)
-    return (
-        tight.grown(fringe_cells / columns, fringe_cells / rows).within(WHOLE) if width else NOWHERE
-    )
+    return Rect(left / columns, top / rows, width / columns, height / rows)
 
 
 class Painter:
+    """Each way of painting returns a box whose tiles hold all that it has changed."""
+
     def __init__(self, backend: Backend, size: Size) -> None:
         self._backend, self._size = backend, size
+        self._shapes = (size[1], size[0]), (size[1] // 2, size[0] // 2)
         self._scratch: dict[str, Array] = {}
 
-    def speaker(self, canvas: Planes, matte: Matte, placement: Placement, tint: Tint) -> None:
-        part = bounds(matte, FRINGE_CELLS)
+    def copy(self, canvas: Planes, source: Planes, box: Rect) -> None:
+        tiles = self._tiles("copy", box, self._shapes)
+        for plane, target, chosen in zip(source, canvas, tiles, strict=True):
+            self._backend.run(compose.copy, target.shape, plane, target, tiles=chosen)
+
+    def speaker(
+        self, canvas: Planes, matte: Matte, cells: Rect, placement: Placement, tint: Tint
+    ) -> Rect:
+        """`cells` are the matte's `bounds`."""
+        rows, columns = matte.speaker.shape
+        part = cells.grown(FRINGE_CELLS / columns, FRINGE_CELLS / rows).within(WHOLE)
         shown = placement.on_output(part)
-        if shown.empty:
-            return
-        planes, alphas = matte.foreground, self._alphas(matte.alpha, 0)
-        unmoved = placement.camera == placement.window == WHOLE and planes.y.shape == canvas.y.shape
-        level = 0
-        while not unmoved and self._too_fine(planes.y.shape, placement):
-            level += 1
-            planes, alphas = self._halved(planes, alphas, level)
-        camera_rows, camera_columns = matte.alpha.shape
-        camera_px = camera_columns / 2**level, camera_rows / 2**level
-        numbers = self._numbers(placement, tint, camera_px)
+        if cells.empty or shown.empty:
+            return NOWHERE
+        tiles = self._tiles("speaker", shown, self._shapes)
+        if placement.camera == placement.window == WHOLE and matte.alpha.shape == canvas.y.shape:
+            self._blend(canvas, matte, placement, tint, tiles)
+        else:
+            span = Rect(part.x, shown.y, part.width, shown.height)
+            self._resample(canvas, matte, placement, tint, tiles, span)
+        return shown
 
-        run = self._backend.run
-        tiles = self._tiles("speaker", shown, [plane.shape for plane in canvas])
-        if unmoved:
-            blend = compose.blend_mirrored if placement.mirrored else compose.blend
-            for i, target in enumerate(canvas):
-                args = planes[i], alphas[i], target, numbers[i]
-                run(blend, target.shape, *args, tiles=tiles[i])
-            return
-        # Whole tiles are blended, so the rows are resampled as far as those tiles can read.
-        spill = (2 * TILE_COLUMNS + 2) / (self._size[0] * placement.camera.width)
-        read = Rect(part.x, shown.y, part.width, shown.height).grown(spill + 8 / camera_px[0], 0)
-        shapes = [(len(a), b.shape[1] - 1) for a, b in zip(canvas, planes, strict=True)]
-        read_tiles = self._tiles("rows", read, shapes)
-        for i, target in enumerate(canvas):
-            pairs = self.scratch(f"pairs {level} {min(i, 1)}", shapes[i], np.int32)
-            args = planes[i], alphas[i], pairs, numbers[i]
-            run(compose.resample_rows, shapes[i], *args, tiles=read_tiles[i])
-            run(compose.blend_resampled, target.shape, pairs, target, numbers[i], tiles=tiles[i])
-
-    def disc(self, canvas: Planes, name: str, disc: Disc) -> None:
+    def disc(self, canvas: Planes, name: str, disc: Disc) -> Rect:
         width, height = self._size
         across = 2 * disc.radii[2]
-        box = Rect.around(disc.x, disc.y, across * height / width, across)
-        tiles = self._tiles(name, box, [plane.shape for plane in canvas])
+        box = Rect.around(disc.x, disc.y, across * height / width, across).within(WHOLE)
+        tiles = self._tiles(name, box, self._shapes)
         rows = [
             [disc.y * rows - 0.5, disc.x * columns - 0.5]
             + [radius * rows for radius in disc.radii]
@@ -104,15 +92,58 @@ class Painter:
         numbers = self._backend.upload(name, np.array(rows, np.float32))
         for i, target in enumerate(canvas):
             self._backend.run(compose.paint_disc, target.shape, target, numbers[i], tiles=tiles[i])
+        return box
+
+    def scratch(self, name: str, shape: tuple[int, ...], dtype: type = np.uint8) -> Array:
+        if name not in self._scratch or self._scratch[name].shape != shape:
+            self._scratch[name] = self._backend.zeros(shape, dtype)
+        return self._scratch[name]
+
+    def _blend(
+        self, canvas: Planes, matte: Matte, placement: Placement, tint: Tint, tiles: Planes
+    ) -> None:
+        alphas = self._alphas(matte.alpha, 0, None if placement.mirrored else tiles.u)
+        numbers = self._backend.upload("speaker", _numbers(self._size, self._size, placement, tint))
+        blend = compose.blend_mirrored if placement.mirrored else compose.blend
+        for i, target in enumerate(canvas):
+            args = matte.foreground[i], alphas[i], target, numbers[i]
+            self._backend.run(blend, target.shape, *args, tiles=tiles[i])
+
+    def _resample(
+        self,
+        canvas: Planes,
+        matte: Matte,
+        placement: Placement,
+        tint: Tint,
+        tiles: Planes,
+        span: Rect,
+    ) -> None:
+        """`span` holds the speaker across the camera's picture, and down the output."""
+        planes, alphas, level = matte.foreground, self._alphas(matte.alpha, 0), 0
+        while self._too_fine(planes.y.shape, placement):
+            level += 1
+            planes, alphas = self._halved(planes, alphas, level)
+        camera_px = matte.alpha.shape[1] / 2**level, matte.alpha.shape[0] / 2**level
+        numbers = self._backend.upload("speaker", _numbers(self._size, camera_px, placement, tint))
+        # Whole tiles are blended, so the rows are resampled as far as those tiles can read.
+        spill = (2 * TILE_COLUMNS + 2) / (self._size[0] * placement.camera.width)
+        read = span.grown(spill + 8 / camera_px[0], 0).within(WHOLE)
+        shapes = tuple((len(a), b.shape[1] - 1) for a, b in zip(canvas, planes, strict=True))
+        read_tiles, run = self._tiles("rows", read, shapes), self._backend.run
+        for i, target in enumerate(canvas):
+            pairs = self.scratch(f"pairs {level} {min(i, 1)}", shapes[i], np.int32)
+            args = planes[i], alphas[i], pairs, numbers[i]
+            run(compose.resample_rows, shapes[i], *args, tiles=read_tiles[i])
+            run(compose.blend_resampled, target.shape, pairs, target, numbers[i], tiles=tiles[i])
 
     def _too_fine(self, shape: tuple[int, ...], placement: Placement) -> bool:
         step = shape[0] / (placement.camera.height * self._size[1])
         return step > LARGEST_STEP and min(shape) >= 8
 
-    def _alphas(self, alpha: Array, level: int) -> Planes:
+    def _alphas(self, alpha: Array, level: int, tiles: Array | None = None) -> Planes:
         """The alpha that goes with each plane."""
         quads = self.scratch(f"alpha {level}", (alpha.shape[0] // 2, alpha.shape[1] // 2))
-        self._backend.run(compose.quad_mean, quads.shape, alpha, quads)
+        self._backend.run(compose.quad_mean, quads.shape, alpha, quads, tiles=tiles)
         return Planes(alpha, quads, quads)
 
     def _halved(self, planes: Planes, alphas: Planes, level: int) -> tuple[Planes, Planes]:
@@ -123,42 +154,44 @@ class Painter:
             halves.append(half)
         return Planes(*halves), self._alphas(alphas.u, level)
 
-    def _numbers(self, placement: Placement, tint: Tint, camera_px: tuple[float, float]) -> Array:
-        """A row for each plane, in the order that `gpu_kernels.compose` names."""
-        camera, window = placement.camera, placement.window
-        rows = []
-        for gain, offset, scale in zip(*tint, (1, 0.5, 0.5), strict=True):
-            width, height = self._size[0] * scale, self._size[1] * scale
-            camera_columns, camera_rows = camera_px[0] * scale, camera_px[1] * scale
-            step_y = camera_rows / (camera.height * height)
-            step_x = camera_columns / (camera.width * width) * (-1 if placement.mirrored else 1)
-            x, y = placement.to_camera(0.5 / width, 0.5 / height)
-            # A fade grows with the gap that makes the cut visible, so that a glide has no jump.
-            gaps = [(camera.y - window.y) * height, (window.bottom - camera.bottom) * height]
-            sides = [(camera.x - window.x) * width, (window.right - camera.right) * width]
-            gaps += sides[::-1] if placement.mirrored else sides
-            fades = [1 / min(max(2 * gap * step_y, 0.01), FADE * camera_rows) for gap in gaps]
-            half_rows, half_columns = window.height * height / 2, window.width * width / 2
-            radius = max(placement.roundness * min(half_rows, half_columns), 0.5)
-            centre_x, centre_y = window.centre
-            mapping = [y * camera_rows - 0.5, step_y, x * camera_columns - 0.5, step_x]
-            clip = [centre_y * height - 0.5, centre_x * width - 0.5]
-            clip += [half_rows - radius, half_columns - radius, radius]
-            rows.append([placement.opacity, gain, offset, *mapping, *fades, *clip])
-        return self._backend.upload("speaker", np.array(rows, np.float32))
-
-    def _tiles(self, name: str, box: Rect, shapes: Sequence[tuple[int, ...]]) -> Planes:
+    def _tiles(self, name: str, box: Rect, shapes: tuple[tuple[int, int], ...]) -> Planes:
         """For each plane, the tiles that `box` touches."""
-        box, maps = box.within(WHOLE), []
-        for i, (rows, columns) in enumerate(shapes[:2]):
-            tiles = np.zeros(tile_shape((rows, columns)), np.uint8)
-            down, across = rows / TILE_ROWS, columns / TILE_COLUMNS
-            top, left = int(box.y * down), int(box.x * across)
-            tiles[top : ceil(box.bottom * down), left : ceil(box.right * across)] = 1
-            maps.append(self._backend.upload(f"{name} tiles {i}", tiles))
-        return Planes(maps[0], maps[1], maps[1])
+        luma = self._backend.upload(f"{name} tiles", _touched(box, shapes[0]))
+        chroma = self._backend.upload(f"{name} chroma tiles", _touched(box, shapes[1]))
+        return Planes(luma, chroma, chroma)
 
-    def scratch(self, name: str, shape: tuple[int, ...], dtype: type = np.uint8) -> Array:
-        if name not in self._scratch or self._scratch[name].shape != shape:
-            self._scratch[name] = self._backend.zeros(shape, dtype)
-        return self._scratch[name]
+
+# These two are cached because most frames repeat the last one's arguments.
+@lru_cache(32)
+def _touched(box: Rect, shape: tuple[int, int]) -> Array:
+    tiles = np.zeros(tile_shape(shape), np.uint8)
+    down, across = shape[0] / TILE_ROWS, shape[1] / TILE_COLUMNS
+    top, left = int(box.y * down), int(box.x * across)
+    tiles[top : ceil(box.bottom * down), left : ceil(box.right * across)] = 1
+    return tiles
+
+
+@lru_cache(2)
+def _numbers(size: Size, camera_px: tuple[float, float], placement: Placement, tint: Tint) -> Array:
+    """A row for each plane, in the order that `gpu_kernels.compose` names."""
+    camera, window = placement.camera, placement.window
+    rows = []
+    for gain, offset, scale in zip(*tint, (1, 0.5, 0.5), strict=True):
+        width, height = size[0] * scale, size[1] * scale
+        camera_columns, camera_rows = camera_px[0] * scale, camera_px[1] * scale
+        step_y = camera_rows / (camera.height * height)
+        step_x = camera_columns / (camera.width * width) * (-1 if placement.mirrored else 1)
+        x, y = placement.to_camera(0.5 / width, 0.5 / height)
+        # A fade grows with the gap that makes the cut visible, so that a glide has no jump.
+        gaps = [(camera.y - window.y) * height, (window.bottom - camera.bottom) * height]
+        sides = [(camera.x - window.x) * width, (window.right - camera.right) * width]
+        gaps += sides[::-1] if placement.mirrored else sides
+        fades = [1 / min(max(2 * gap * step_y, 0.01), FADE * camera_rows) for gap in gaps]
+        half_rows, half_columns = window.height * height / 2, window.width * width / 2
+        radius = max(placement.roundness * min(half_rows, half_columns), 0.5)
+        centre_x, centre_y = window.centre
+        mapping = [y * camera_rows - 0.5, step_y, x * camera_columns - 0.5, step_x]
+        clip = [centre_y * height - 0.5, centre_x * width - 0.5]
+        clip += [half_rows - radius, half_columns - radius, radius]
+        rows.append([placement.opacity, gain, offset, *mapping, *fades, *clip])
+    return np.array(rows, np.float32)

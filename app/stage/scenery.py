@@ -8,6 +8,7 @@ from typing import NamedTuple
 import cv2
 
 from app.errors import UserError
+from app.picture import Picture
 from app.settings import Settings
 from app.stage.backgrounds import BLUR, Background, is_instant, open_background
 from app.stage.geometry import WHOLE, Rect, Size, fitted
@@ -15,7 +16,7 @@ from app.stage.layout import slide_room
 from app.stage.loader import Loader
 from app.stage.slides import Slides
 from app.stage.still import PLAIN, Still
-from gpu_kernels.planes import Planes
+from gpu_kernels.planes import planes_of
 
 
 class Scene(NamedTuple):
@@ -23,12 +24,13 @@ class Scene(NamedTuple):
     page: Still | None
     blur: bool  # the room, blurred, takes the background's place where the camera is at hand
 
-    def paint(self, canvas: Planes, room: Rect, sharp: bool = True) -> None:
-        """On the host, with the page letterboxed in `room`."""
-        for plane, target in zip(self.background.planes, canvas, strict=True):
-            target[:] = plane
+    def picture(self, room: Rect, sharp: bool = True) -> Picture:
+        """With the page letterboxed in `room`."""
         if self.page is None:
-            return
+            return Picture(self.background.i420)
+        if self.page.size == self.background.size and room == WHOLE:
+            return Picture(self.page.i420)
+        canvas = planes_of(i420 := self.background.i420.copy())
         rows, columns = canvas.y.shape
         width, height = fitted(self.page.size, (room.width * columns, room.height * rows))
         x, y = room.centre
@@ -39,6 +41,7 @@ class Scene(NamedTuple):
         for plane, target, step in zip(self.page.planes, canvas, (1, 2, 2), strict=True):
             part = target[top // step :, left // step :][: height // step, : width // step]
             cv2.resize(plane, part.shape[::-1], part, interpolation=method)
+        return Picture(i420)
 
 
 class Scenery:

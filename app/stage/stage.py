@@ -1,16 +1,15 @@
 """Matte -> Picture."""
 
-from dataclasses import replace
 from itertools import cycle
 
 import cv2
-import numpy as np
 
 from app.picture import Picture
 from app.settings import Settings
-from app.stage.blur import paint_blurred_room
-from app.stage.geometry import Rect, Size
-from app.stage.hands import Gesture, Hands
+from app.stage.blur import BlurredRoom
+from app.stage.canvas import Canvas
+from app.stage.geometry import NOWHERE, WHOLE, Rect, Size
+from app.stage.hands import Gesture, Hands, Signals
 from app.stage.layout import Director, Placement, slide_room
 from app.stage.light import Light
 from app.stage.painter import Disc, Painter, Tint, bounds
@@ -19,7 +18,7 @@ from app.stage.slides import Slides
 from app.stage.still import yuv
 from gpu_kernels import compose
 from gpu_kernels.backend import Array, Backend
-from gpu_kernels.planes import planes_of
+from gpu_kernels.planes import Planes, planes_of
 from segmentation.frame import Frame
 from segmentation.matte import Matte
 
@@ -42,11 +41,13 @@ class Stage:
 
         self._backend, self._shape = backend, (self.size[1] * 3 // 2, self.size[0])
         self._scenery, self._director = Scenery(self.size, live), Director(self.size)
-        self._painter, self._light, self._hands = Painter(backend, self.size), Light(), Hands()
-        self._canvases = cycle([backend.zeros(self._shape, np.uint8) for _ in range(CANVASES)])
-        self._flat = np.zeros(self._shape, np.uint8)
-        self._uploaded: tuple[Scene, Rect, Array] | None = None
+        self._painter, self._light = Painter(backend, self.size), Light()
+        self._hands: Hands | None = None
+        self._canvases = [Canvas(backend, self.size) for _ in range(CANVASES)]
+        self._turns, self._blur = cycle(self._canvases), BlurredRoom(backend, self.size)
+        self._uploaded: tuple[Picture, Planes] | None = None
         self._alone: tuple[Scene, Rect, Picture] | None = None
+        self._cells = NOWHERE
         self._time_s: float | None = None
 
     @property
@@ -64,35 +65,44 @@ class Stage:
         """The deck on air."""
         return self._scenery.slides
 
+    @property
+    def speaker_box(self) -> Rect:
+        """Around what the last frame shows of the speaker; empty if nothing."""
+        placement = self.placement
+        shown = placement.on_output(self._cells)
+        return placement.window if placement.roundness and not shown.empty else shown
+
     def compose(self, frame: Frame, matte: Matte, settings: Settings) -> Picture:
-        """The picture's memory stays untouched for the next three calls."""
+        """The picture is for reading only. It stays as it is for the next three calls."""
         step_s = self._step_s(frame.time_s)
         scene = self._scenery.scene(settings, step_s)
         camera, slides = (matte.alpha.shape[1], matte.alpha.shape[0]), scene.page is not None
         placement = self._director.place(settings, camera, matte.heads, slides, step_s)
-        shown = placement.on_output(bounds(matte))
-        bubble = placement.roundness > 0 and not shown.empty
-        self.placement = replace(placement, speaker=placement.window if bubble else shown)
+        self.placement, self._cells = placement, bounds(matte)
 
-        i420 = next(self._canvases)
-        canvas = planes_of(i420)
+        canvas, painter = next(self._turns), self._painter
+        planes, soiled = canvas.planes, NOWHERE
         if scene.blur:
-            paint_blurred_room(self._backend, canvas, matte)
+            self._blur.paint(planes, matte)
+            soiled = WHOLE
         else:
             behind = self._behind(scene, placement.slide, slide_room(settings))
-            self._backend.run(compose.copy, self._shape, behind, i420)
-        if bubble:
-            self._painter.disc(canvas, "bubble", self._bubble(scene))
+            painter.copy(planes, behind, canvas.soiled)
+        if placement.roundness and not self.speaker_box.empty:
+            soiled = soiled.joined(painter.disc(planes, "bubble", self._bubble(scene)))
         # A key colour must not spill, and a page turn must not change the speaker.
         lit = settings.match_light and not (scene.background.plain or slides)
         tint = self._light.tint(scene.background.mean if lit else None, step_s)
-        self._painter.speaker(canvas, matte, placement, tint)
+        soiled = soiled.joined(painter.speaker(planes, matte, self._cells, placement, tint))
 
-        signals = self._hands.read(frame, matte, placement, settings, step_s)
-        dot, self.gesture, self.page_turn = signals
-        if dot:
-            self._painter.disc(canvas, "pointer", dot)
-        return Picture(*self._backend.download(i420))
+        dot, self.gesture, self.page_turn = self._signals(frame, matte, settings, step_s)
+        canvas.soiled = soiled.joined(painter.disc(planes, "pointer", dot)) if dot else soiled
+        return Picture(*self._backend.download(canvas.i420))
+
+    def forget(self) -> None:
+        """Rely on nothing that has been painted so far."""
+        for canvas in self._canvases:
+            canvas.soiled = WHOLE
 
     def cutout(self, matte: Matte) -> Array:
         """The speaker alone, where `compose` has just put them, as RGBA with straight alpha."""
@@ -100,7 +110,7 @@ class Stage:
         for level in (0, 255):
             i420 = self._painter.scratch(f"cutout on {level}", self._shape)
             self._backend.run(compose.fill, self._shape, i420, level)
-            self._painter.speaker(planes_of(i420), matte, self.placement, Tint())
+            self._painter.speaker(planes_of(i420), matte, self._cells, self.placement, Tint())
             painted.append(i420)
         on_black, on_white = self._backend.download(*painted)
         alpha = 255 - cv2.subtract(on_white, on_black)
@@ -110,12 +120,7 @@ class Stage:
 
     def backdrop(self, settings: Settings) -> Picture:
         """The backdrop alone, with nothing of the camera in it and no use of the back end."""
-        scene, room, alone = self._scenery.scene(settings, 0), slide_room(settings), self._alone
-        if alone is None or alone[:2] != (scene, room):
-            picture = Picture(np.empty(self._shape, np.uint8))
-            scene.paint(planes_of(picture.i420), room)
-            alone = self._alone = scene, room, picture
-        return alone[2]
+        return self._painted(self._scenery.scene(settings, 0), slide_room(settings))
 
     def close(self) -> None:
         self._scenery.close()
@@ -126,12 +131,27 @@ class Stage:
             return 0.0
         return time_s - last_s if 0 < time_s - last_s < 10 else USUAL_STEP_S
 
-    def _behind(self, scene: Scene, room: Rect, final_room: Rect) -> Array:
+    def _signals(self, frame: Frame, matte: Matte, settings: Settings, step_s: float) -> Signals:
+        if settings.hidden or not (settings.pointer or settings.gestures):
+            self._hands = None
+            return Signals()
+        self._hands = self._hands or Hands()
+        return self._hands.read(frame, matte, self.placement, settings, step_s)
+
+    def _painted(self, scene: Scene, room: Rect) -> Picture:
+        alone = self._alone
+        if alone is None or alone[:2] != (scene, room):
+            alone = self._alone = scene, room, scene.picture(room)
+        return alone[2]
+
+    def _behind(self, scene: Scene, room: Rect, final_room: Rect) -> Planes:
         """The scene on the back end. It is painted and sent there only when it changes."""
-        if self._uploaded is None or self._uploaded[:2] != (scene, room):
-            scene.paint(planes_of(self._flat), room, sharp=room == final_room)
-            self._uploaded = scene, room, self._backend.upload("backdrop", self._flat)
-        return self._uploaded[2]
+        gliding = scene.page and room != final_room
+        picture = scene.picture(room, sharp=False) if gliding else self._painted(scene, final_room)
+        if self._uploaded is None or self._uploaded[0].i420 is not picture.i420:
+            self._uploaded = picture, planes_of(self._backend.upload("backdrop", picture.i420))
+            self.forget()
+        return self._uploaded[1]
 
     def _bubble(self, scene: Scene) -> Disc:
         window, roundness = self.placement.window, self.placement.roundness

@@ -25,9 +25,9 @@ def yuv(rgb: Rgb) -> Color:
 
 @dataclass(frozen=True, eq=False)
 class Still:
-    """Its planes are on the host and never change. It is the simplest background."""
+    """It is on the host and never changes. It is the simplest background."""
 
-    planes: Planes
+    i420: Array
     plain: bool = False  # one colour all over
 
     @classmethod
@@ -35,16 +35,19 @@ class Still:
         """OpenCV's converter drops three of four pixels' colour, which frays coloured text."""
         from gpu_kernels.cpu import HOST
 
-        return cls(Converter(HOST, rgb.shape[:2]).convert(rgb))
+        planes = Converter(HOST, rgb.shape[:2]).convert(rgb)
+        return cls(np.concatenate(planes, axis=None).reshape(-1, rgb.shape[1]))
 
     @classmethod
     def of_color(cls, rgb: Rgb, size: Size) -> "Still":
-        shapes = [(size[1] // step, size[0] // step) for step in (1, 2, 2)]
-        planes = (
-            np.broadcast_to(np.uint8(value), shape)
-            for value, shape in zip(yuv(rgb), shapes, strict=True)
-        )
-        return cls(Planes(*planes), plain=True)
+        i420 = np.empty((size[1] * 3 // 2, size[0]), np.uint8)
+        for plane, value in zip(planes_of(i420), yuv(rgb), strict=True):
+            plane[:] = value
+        return cls(i420, plain=True)
+
+    @cached_property
+    def planes(self) -> Planes:
+        return planes_of(self.i420)
 
     @property
     def size(self) -> Size:

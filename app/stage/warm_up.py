@@ -5,6 +5,7 @@ from contextlib import closing
 import numpy as np
 
 from app.settings import Settings
+from app.stage.geometry import WHOLE
 from app.stage.layout import Placement
 from app.stage.painter import Painter, Tint
 from app.stage.stage import Stage
@@ -28,6 +29,6 @@ def warm_up(backend: Backend) -> None:
         with closing(Stage(backend, size, live=False)) as stage:
             stage.compose(frame, matte, settings)
     canvas = new_planes(backend, size)
-    Painter(backend, size).speaker(canvas, matte, Placement(mirrored=True), Tint())
+    Painter(backend, size).speaker(canvas, matte, WHOLE, Placement(mirrored=True), Tint())
     backend.download(canvas.y)
     steps_from_chest(speaker, grid.depth_m, 0, 0)

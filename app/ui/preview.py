@@ -16,6 +16,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication
 
+from app.stage.geometry import NOWHERE
 from app.stage.layout import Placement
 from app.ui.model import Model
 from app.ui.screen import Screen
@@ -162,7 +163,8 @@ class Preview(Screen):
 
     def _box(self) -> QRectF:
         """Around the speaker, with its handles inside the picture."""
-        speaker = self._placement().speaker
+        stage = self._model.session.stage
+        speaker = stage.speaker_box if stage and not self._view else NOWHERE
         if speaker.empty:
             return QRectF()
         box = QRectF(

@@ -23,17 +23,29 @@ class Pointer:
     def __init__(self) -> None:
         self.tip = 0j  # on the grid
         self.strength = 0.0  # rises to 1 while a hand points, and falls to 0 when none does
+        self._seen: complex | None = None
+        self._velocity, self._since_s = 0j, 0.0
 
-    def follow(self, hands: list[Hand], step_s: float) -> None:
+    def see(self, hands: list[Hand]) -> None:
+        """Take this frame's hands. It need not be called on every frame."""
         pointing = list(filter(is_outstretched, hands))
         if not self.strength and pointing:
             self.tip = max(pointing, key=_from_chest_m).tip
-        lead = min((hand.tip - self.tip for hand in pointing), key=abs, default=None)
-        if lead is None or abs(lead) > JUMP_CELLS:
+        tips = [hand.tip for hand in pointing if abs(hand.tip - self.tip) <= JUMP_CELLS]
+        seen = min(tips, key=lambda tip: abs(tip - self.tip), default=None)
+        moved = 0j if seen is None or self._seen is None else seen - self._seen
+        self._seen, self._velocity = seen, moved / max(self._since_s, 1e-3)
+        self._since_s = 0.0
+
+    def advance(self, step_s: float) -> None:
+        """Move on to this frame. Between two looks, the hand is taken to keep going."""
+        if self._seen is None:
             self.strength = max(self.strength - step_s / FADE_S, 0.0)
             return
+        lead = self._seen + self._velocity * self._since_s - self.tip
         self.tip += lead * (1 - exp(-step_s / LAG_S * (1 + (abs(lead) / HALF_LAG_CELLS) ** 2)))
         self.strength = min(self.strength + step_s / FADE_S, 1.0)
+        self._since_s += step_s
 
 
 def _from_chest_m(hand: Hand) -> float:

@@ -81,7 +81,7 @@ def test_the_placement_says_where_the_pixels_are(rig, deck):
     stage = rig(slides=deck, layout="custom", speaker_x=0.3, speaker_y=0.75, speaker_scale=0.5)
     made, placement = stage.rgb(matte_of(*figure(x=0.7))), stage.stage.placement
     box = np.array(box_of(made, SPEAKER)) / (320, 180, 320, 180)
-    assert placement.speaker == pytest.approx(box, abs=0.015)
+    assert stage.stage.speaker_box == pytest.approx(box, abs=0.015)
     assert placement.to_camera(middle_x(made), 0.7) == pytest.approx((0.7, 0.4), abs=0.015)
     assert placement.to_output(*placement.to_camera(0.2, 0.9)) == pytest.approx((0.2, 0.9))
 

@@ -78,7 +78,7 @@ def test_drag_and_resize_the_speaker(user):
     user.drag((x, y + 0.2), (x - 0.4, y + 0.1))
     moved = user.speaker_settles()
     assert moved[:2] == pytest.approx((x - 0.4, y - 0.1), abs=0.02)
-    box = user.session.stage.placement.speaker
+    box = user.session.stage.speaker_box
     user.drag((box.right, box.y), (box.right + box.width / 4, box.y - box.height / 2))
     assert user.speaker_settles()[2] == pytest.approx(1.5**2 * area, rel=0.15)
 

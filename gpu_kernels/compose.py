@@ -8,7 +8,7 @@ from math import sqrt
 
 import numpy as np
 
-from gpu_kernels.backend import Array
+from gpu_kernels.backend import TILE_COLUMNS, TILE_ROWS, Array
 from gpu_kernels.maths import byte, clamp, mix, real, whole
 
 # The speaker's row. A value is shown as value * GAIN + OFFSET.
@@ -19,6 +19,9 @@ TOP, STEP_Y, LEFT, STEP_X = range(3, 7)
 FADE_TOP, FADE_BOTTOM, FADE_LEFT, FADE_RIGHT = range(7, 11)
 # The speaker is clipped to a box with round corners: its centre, and half its straight sides.
 CLIP_Y, CLIP_X, CLIP_ROWS, CLIP_COLUMNS, CLIP_RADIUS = range(11, 16)
+# A reach has a row for down and one for across. Tile i reads the camera's tiles from
+# FIRST + i * STEP to SPAN further on, provided that SHOWN_FROM <= i < SHOWN_TO.
+FIRST, STEP, SPAN, SHOWN_FROM, SHOWN_TO = range(5)
 
 
 def fill(y: int, x: int, canvas: Array, level: int) -> None:
@@ -50,6 +53,27 @@ def quad_mean_of_speaker(y: int, x: int, plane: Array, alpha: Array, half: Array
     left, left_cover = _weighted(plane, alpha, 2 * y, 2 * x, 1.0, 1.0)
     right, right_cover = _weighted(plane, alpha, 2 * y, 2 * x + 1, 1.0, 1.0)
     half[y, x] = whole((left + right) / max(left_cover + right_cover, 1.0) + 0.5)
+
+
+def find_speaker(y: int, x: int, quad_alpha: Array, occupied: Array) -> None:
+    """One call is a tile of quads. `quad_alpha` is padded to whole tiles."""
+    bits = np.uint8(0)
+    for row in range(TILE_ROWS):
+        for column in range(TILE_COLUMNS):
+            bits = np.uint8(bits | quad_alpha[TILE_ROWS * y + row, TILE_COLUMNS * x + column])
+    occupied[y, x] = bits
+
+
+def choose_tiles(y: int, x: int, occupied: Array, reach: Array, luma: Array, chroma: Array) -> None:
+    """Mark a tile of quads, and its four of luma, if it shows some of the speaker."""
+    top, bottom = _reached(reach, 0, y, occupied.shape[0])
+    left, right = _reached(reach, 1, x, occupied.shape[1])
+    bits = 0
+    for row in range(top, bottom):
+        for column in range(left, right):
+            bits |= int(occupied[row, column])
+    chroma[y, x] = luma[2 * y, 2 * x] = luma[2 * y, 2 * x + 1] = bits
+    luma[2 * y + 1, 2 * x] = luma[2 * y + 1, 2 * x + 1] = bits
 
 
 def blend(y: int, x: int, plane: Array, alpha: Array, canvas: Array, speaker: Array) -> None:
@@ -110,6 +134,13 @@ def paint_disc(y: int, x: int, canvas: Array, disc: Array) -> None:
     value = mix(behind, glow, 0.3 * near * near)
     value = mix(value, mix(rim, fill, _inside(distance, radius)), _inside(distance, rim_radius))
     canvas[y, x] = byte(mix(behind, value, opacity))
+
+
+def _reached(reach: Array, axis: int, tile: int, count: int) -> tuple[int, int]:
+    first = reach[axis, FIRST] + real(tile) * reach[axis, STEP]
+    shown = reach[axis, SHOWN_FROM] <= real(tile) < reach[axis, SHOWN_TO]
+    end = min(whole(first + reach[axis, SPAN] + 1.0), count)
+    return max(whole(first), 0), end if shown else 0
 
 
 def _over(behind: int, value: int, alpha: int, speaker: Array) -> int:

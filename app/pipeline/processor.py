@@ -28,5 +28,11 @@ class Processor:
         self.segmenter = Segmenter(self.backend, self.stopwatch)
         self.stage.forget()
 
+    def move_to(self, backend: Backend) -> None:
+        """Start afresh on another back end, without a call into the old one."""
+        self.stage.move_to(backend)
+        self.backend = backend
+        self.forget()
+
     def close(self) -> None:
         self.stage.close()

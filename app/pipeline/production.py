@@ -14,7 +14,7 @@ from app.pipeline.room import Room
 from app.pipeline.weights_loader import WeightsLoader
 from app.pipeline.worker import UNTIL_WOKEN_S, Worker
 from app.settings import Settings
-from gpu_kernels.backend import Array, BackendError, open_backend
+from gpu_kernels.backend import Array, Backend, BackendError, open_backend
 from segmentation.matte import Cue
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Production(Worker):
         self._learned_from: Feed | None = None
         self._backend_asked = controls.settings.backend
         self._view: Array | None = None
-        self._gpu_failed = False
+        self._backend: Backend | None = None
         self._retry_s = 0.0
 
     def offer(self, captured: Captured) -> None:
@@ -117,10 +117,10 @@ class Production(Worker):
         from app.pipeline import rehearsal
 
         self.compilations = rehearsal.Compilations(lambda: self.stopping)
-        if feed := self._feed():  # so that the backdrop shows while kernels compile
-            self._processor_for(self._controls.output_size(feed.size))
         networks = self.weights.networks if self.weights else None
         with suppress(Exception):  # if it matters, a live frame will meet it too, and report it
+            if feed := self._feed():  # so that the backdrop shows while kernels compile
+                self._processor_for(self._controls.output_size(feed.size))
             rehearsal.compile_ahead(self._controls.settings.backend, networks)
 
     def _load_weights(self, settings: Settings) -> None:
@@ -133,28 +133,32 @@ class Production(Worker):
     def _processor_for(self, size: tuple[int, int]) -> "Processor":
         from app.pipeline.processor import Processor
 
-        asked, old = self._controls.settings.backend, self.processor
+        asked = self._controls.settings.backend
         if asked != self._backend_asked:
-            self._backend_asked, self._gpu_failed, self.backend_problem = asked, False, ""
-        elif old and old.stage.size == size:
-            return old
-        self._discard_processor()
-        try:
-            backend = open_backend("cpu" if self._gpu_failed else asked)
-        except BackendError as error:
-            self.backend_problem, backend = str(error), open_backend("cpu")
-        self.processor, self._learned_from = Processor(backend, size, live=True), None
+            self._backend_asked, self._backend, self.backend_problem = asked, None, ""
+        backend = self._backend = self._backend or self._open_backend()
+        if self.processor is None or self.processor.stage.size != size:
+            self._discard_processor()
+            self.processor, self._learned_from = Processor(backend, size, live=True), None
+        elif self.processor.backend is not backend:
+            self.processor.move_to(backend)
         return self.processor
+
+    def _open_backend(self) -> Backend:
+        try:
+            return open_backend(self._backend_asked)
+        except BackendError as error:
+            self.backend_problem = str(error)
+            return open_backend("cpu")
 
     def _recover(self, error: Exception) -> None:
         """Trust nothing that the failed step may have left half-written."""
         self._broadcast.offer(Shot(None))
         self._learned_from, self.cues = None, frozenset()
-        if self.processor and self.processor.backend.name != "cpu":
+        if self._backend and self._backend.name != "cpu":
             logging.getLogger(__name__).warning("The GPU failed", exc_info=error)
-            self._gpu_failed = True
+            self._backend = open_backend("cpu")
             self.backend_problem = "The GPU failed, so the CPU has taken over."
-            self._discard_processor()
         else:
             self.report(error)
             self._retry_s = self._controls.clock() + RETRY_S
@@ -162,5 +166,4 @@ class Production(Worker):
     def _discard_processor(self) -> None:
         processor, self.processor = self.processor, None
         if processor:
-            with suppress(Exception):  # a failed GPU fails again here
-                processor.close()
+            processor.close()

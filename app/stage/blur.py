@@ -5,10 +5,11 @@ from math import inf
 import cv2
 import numpy as np
 
-from app.stage.geometry import Size, middle
+from app.stage.canvas import Canvas
+from app.stage.geometry import WHOLE, Size, middle
 from gpu_kernels import compose
 from gpu_kernels.backend import Array, Backend
-from gpu_kernels.planes import BLACK, GREY_CHROMA, Planes
+from gpu_kernels.planes import BLACK, GREY_CHROMA
 from segmentation.matte import Matte
 
 SHRINK = 3  # grid cells to one of the blur's
@@ -33,10 +34,11 @@ class BlurredRoom:
         self._rows: list[Array] = []  # for each plane, a few of its full width
         self._made_s = -inf
 
-    def paint(self, canvas: Planes, matte: Matte) -> None:
+    def paint(self, canvas: Canvas, matte: Matte) -> None:
         if not 0 < matte.grid.time_s - self._made_s < KEPT_S:
             self._rows, self._made_s = self._widened(_blurred(matte)), matte.grid.time_s
-        for rows, target in zip(self._rows, canvas, strict=True):
+        canvas.soiled = WHOLE
+        for rows, target in zip(self._rows, canvas.planes, strict=True):
             step = len(rows) / len(target)
             self._backend.run(compose.stretch_rows, target.shape, rows, target, step)
 

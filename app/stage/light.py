@@ -2,7 +2,7 @@
 
 from math import exp
 
-from app.stage.painter import Tint
+from app.stage.mapping import Tint
 from app.stage.still import Color
 from gpu_kernels.maths import clamp, mix
 from gpu_kernels.planes import BLACK, GREY_CHROMA

@@ -3,16 +3,18 @@
 from itertools import cycle
 
 import cv2
+import numpy as np
 
 from app.picture import Picture
 from app.settings import Settings
 from app.stage.blur import BlurredRoom
 from app.stage.canvas import Canvas
-from app.stage.geometry import NOWHERE, WHOLE, Rect, Size
+from app.stage.geometry import WHOLE, Rect, Size
 from app.stage.hands import Gesture, Hands, Signals
 from app.stage.layout import Director, Placement, slide_room
 from app.stage.light import Light
-from app.stage.painter import Disc, Painter, Tint, bounds
+from app.stage.mapping import Tint
+from app.stage.painter import Disc, Painter
 from app.stage.scenery import Scene, Scenery
 from app.stage.slides import Slides
 from app.stage.still import yuv
@@ -39,16 +41,21 @@ class Stage:
         self.gesture: Gesture | None = None  # for the preview alone
         self.page_turn = 0  # +1 on the frame that a gesture asks for the next page
 
-        self._backend, self._shape = backend, (self.size[1] * 3 // 2, self.size[0])
         self._scenery, self._director = Scenery(self.size, live), Director(self.size)
-        self._painter, self._light = Painter(backend, self.size), Light()
+        self._light = Light()
         self._hands: Hands | None = None
+        self._alone: tuple[Scene, Rect, Picture] | None = None
+        self._speaker: Array = np.zeros((1, 1), np.uint8)
+        self._time_s: float | None = None
+        self.move_to(backend)
+
+    def move_to(self, backend: Backend) -> None:
+        """The backdrop, which lives on the host, stays as it is."""
+        self._backend, self._painter = backend, Painter(backend, self.size)
         self._canvases = [Canvas(backend, self.size) for _ in range(CANVASES)]
         self._turns, self._blur = cycle(self._canvases), BlurredRoom(backend, self.size)
+        self._on_black_and_white: list[Canvas] = []
         self._uploaded: tuple[Picture, Planes] | None = None
-        self._alone: tuple[Scene, Rect, Picture] | None = None
-        self._cells = NOWHERE
-        self._time_s: float | None = None
 
     @property
     def problem(self) -> str:
@@ -68,8 +75,11 @@ class Stage:
     @property
     def speaker_box(self) -> Rect:
         """Around what the last frame shows of the speaker; empty if nothing."""
-        placement = self.placement
-        shown = placement.on_output(self._cells)
+        placement, (rows, columns) = self.placement, self._speaker.shape
+        left, top, width, height = cv2.boundingRect(self._speaker)
+        shown = placement.on_output(
+            Rect(left / columns, top / rows, width / columns, height / rows)
+        )
         return placement.window if placement.roundness and not shown.empty else shown
 
     def compose(self, frame: Frame, matte: Matte, settings: Settings) -> Picture:
@@ -78,25 +88,23 @@ class Stage:
         scene = self._scenery.scene(settings, step_s)
         camera, slides = (matte.alpha.shape[1], matte.alpha.shape[0]), scene.page is not None
         placement = self._director.place(settings, camera, matte.heads, slides, step_s)
-        self.placement, self._cells = placement, bounds(matte)
+        self.placement, self._speaker = placement, matte.speaker
 
         canvas, painter = next(self._turns), self._painter
-        planes, soiled = canvas.planes, NOWHERE
         if scene.blur:
-            self._blur.paint(planes, matte)
-            soiled = WHOLE
+            self._blur.paint(canvas, matte)
         else:
-            behind = self._behind(scene, placement.slide, slide_room(settings))
-            painter.copy(planes, behind, canvas.soiled)
+            painter.restore(canvas, self._behind(scene, placement.slide, slide_room(settings)))
         if placement.roundness and not self.speaker_box.empty:
-            soiled = soiled.joined(painter.disc(planes, "bubble", self._bubble(scene)))
+            painter.disc(canvas, "bubble", self._bubble(scene))
         # A key colour must not spill, and a page turn must not change the speaker.
         lit = settings.match_light and not (scene.background.plain or slides)
         tint = self._light.tint(scene.background.mean if lit else None, step_s)
-        soiled = soiled.joined(painter.speaker(planes, matte, self._cells, placement, tint))
+        painter.speaker(canvas, matte, placement, tint)
 
         dot, self.gesture, self.page_turn = self._signals(frame, matte, settings, step_s)
-        canvas.soiled = soiled.joined(painter.disc(planes, "pointer", dot)) if dot else soiled
+        if dot:
+            painter.disc(canvas, "pointer", dot)
         return Picture(*self._backend.download(canvas.i420))
 
     def forget(self) -> None:
@@ -106,13 +114,12 @@ class Stage:
 
     def cutout(self, matte: Matte) -> Array:
         """The speaker alone, where `compose` has just put them, as RGBA with straight alpha."""
-        painted = []
-        for level in (0, 255):
-            i420 = self._painter.scratch(f"cutout on {level}", self._shape)
-            self._backend.run(compose.fill, self._shape, i420, level)
-            self._painter.speaker(planes_of(i420), matte, self._cells, self.placement, Tint())
-            painted.append(i420)
-        on_black, on_white = self._backend.download(*painted)
+        if not self._on_black_and_white:
+            self._on_black_and_white = [Canvas(self._backend, self.size) for _ in range(2)]
+        for canvas, level in zip(self._on_black_and_white, (0, 255), strict=True):
+            self._backend.run(compose.fill, canvas.i420.shape, canvas.i420, level)
+            self._painter.speaker(canvas, matte, self.placement, Tint())
+        on_black, on_white = self._backend.download(*(c.i420 for c in self._on_black_and_white))
         alpha = 255 - cv2.subtract(on_white, on_black)
         rgba = cv2.cvtColor(cv2.divide(on_black, alpha, scale=255), cv2.COLOR_YUV2RGBA_I420)
         rgba[..., 3] = planes_of(alpha).y

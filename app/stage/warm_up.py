@@ -5,9 +5,10 @@ from contextlib import closing
 import numpy as np
 
 from app.settings import Settings
-from app.stage.geometry import WHOLE
+from app.stage.canvas import Canvas
 from app.stage.layout import Placement
-from app.stage.painter import Painter, Tint
+from app.stage.mapping import Tint
+from app.stage.painter import Painter
 from app.stage.stage import Stage
 from gpu_kernels.backend import Backend
 from gpu_kernels.planes import new_planes
@@ -28,7 +29,7 @@ def warm_up(backend: Backend) -> None:
     for settings in Settings(background="blur"), Settings(layout="bubble"):
         with closing(Stage(backend, size, live=False)) as stage:
             stage.compose(frame, matte, settings)
-    canvas = new_planes(backend, size)
-    Painter(backend, size).speaker(canvas, matte, WHOLE, Placement(mirrored=True), Tint())
-    backend.download(canvas.y)
+    canvas = Canvas(backend, size)
+    Painter(backend, size).speaker(canvas, matte, Placement(mirrored=True), Tint())
+    backend.download(canvas.i420)
     steps_from_chest(speaker, grid.depth_m, 0, 0)

@@ -2,6 +2,7 @@ import time
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from app.pipeline import production
 from app.pipeline.processor import Processor
@@ -20,6 +21,7 @@ from tests.pipeline.rig import (
     SIZE,
     Rig,
     World,
+    leak_px,
     room_pixels,
     shows_speaker,
     speaker_pixels,
@@ -143,18 +145,33 @@ def test_the_camera_is_released_while_nobody_looks(rig, monkeypatch):
     assert shows_speaker(rig.tick(SETTLED))
 
 
-def test_the_cpu_takes_over_from_a_failing_gpu(rig, monkeypatch):
+@pytest.fixture
+def gpu(monkeypatch):
     gpu = CpuBackend()
     gpu.name = "cuda"
     monkeypatch.setattr(production, "open_backend", lambda n: CpuBackend() if n == "cpu" else gpu)
-    session = rig.open(backend="auto")
-    rig.tick(SETTLED)
+    return gpu
+
+
+def test_the_cpu_takes_over_from_a_failing_gpu_and_the_slide_stays(rig, gpu, tmp_path):
+    Image.new("RGB", SIZE, (0, 0, 128)).save(tmp_path / "1.png")
+    session = rig.open(backend="auto", slides=tmp_path)
+    wait_until(lambda: corner_is(rig.tick(SETTLED), (0, 0, 128)))
     assert session.status.backend == "cuda"
-    gpu.run = None
+    gpu.run = gpu.upload = gpu.download = gpu.zeros = None
+    rig.camera.frames.clear()
     assert not shows_speaker(rig.tick())
     assert shows_speaker(rig.tick(SETTLED))
+    assert all(corner_is(rgb, (0, 0, 128)) and leak_px(rgb) < 3 for rgb in rig.camera.frames)
     assert session.status.backend == "cpu"
     assert session.status.problems == ("The GPU failed, so the CPU has taken over.",)
+
+
+def test_the_cpu_takes_over_from_a_gpu_with_no_memory_left(rig, gpu):
+    gpu.zeros = None
+    session = rig.open(backend="auto")
+    assert shows_speaker(rig.tick(SETTLED))
+    assert session.status.backend == "cpu"
 
 
 def test_an_error_gives_the_backdrop_and_passes(rig, monkeypatch):
@@ -177,8 +194,6 @@ def test_exposure_reaches_the_open_camera(rig):
 
 
 def test_a_recording_is_paced_and_looped(rig, monkeypatch, tmp_path):
-    from PIL import Image
-
     (tmp_path / "color").mkdir()
     for number in range(3):
         Image.new("RGB", (64, 48)).save(tmp_path / "color" / f"{number:06}.png")

@@ -1,5 +1,6 @@
 import inspect
 import tracemalloc
+from random import Random
 
 import cv2
 import numpy as np
@@ -8,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.stage.warm_up import warm_up
+from assets.sample_deck import SAMPLE_DECK
 from gpu_kernels import compose
-from gpu_kernels.cpu import CpuBackend
+from gpu_kernels.cpu import HOST, CpuBackend
 from tests.stage.rig import (
     BLACK,
     BLUE,
@@ -38,7 +40,6 @@ def test_it_agrees_with_a_plain_blend_in_rgb(rig, output):
     cover = alpha[..., None] / 255 * 0.8
     expected = cv2.resize(cover * rgb + (1 - cover) * BLUE, output, interpolation=cv2.INTER_AREA)
     matte = matte_of(rgb, alpha)
-    matte.speaker[:] = 1
     made = rig(output, background="#" + bytes(BLUE).hex(), opacity=0.8).rgb(matte)
     assert np.abs(made - expected).mean() < (5 if output == (64, 36) else 2)
 
@@ -91,6 +92,36 @@ def test_no_size_or_move_lets_the_room_through(output, steps):
         rgb = np.where(alpha[..., None] > 0, 200, ROOM).astype(np.uint8)
         made = rig.set(**move).picture(matte_of(rgb, alpha, heads), 0.2)
         assert np.abs(made.i420[output[1] :].astype(int) - 128).max() <= 2
+
+
+class EveryTile(CpuBackend):
+    def run(self, *args, tiles=None):
+        super().run(*args)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True, database=None)
+@given(
+    st.tuples(sides, sides),
+    st.booleans(),
+    st.lists(moves, min_size=1, max_size=3),
+    st.integers(0, 999),
+)
+def test_skipping_tiles_changes_no_pixel(output, same_size, steps, seed):
+    """Specks come and go for longer than a canvas takes to come round again."""
+    random = Random(seed)
+    camera = output if same_size else (2 * random.randint(8, 150), 2 * random.randint(8, 150))
+    rigs = [Rig(output, backend=backend, slides=SAMPLE_DECK) for backend in (HOST, EveryTile())]
+    for move in [{}, *steps]:
+        move = {**move, "mirror": random.random() < 0.5}
+        for _ in range(3):
+            alpha = np.zeros(camera[::-1], np.uint8)
+            for _ in range(4):
+                alpha[random.randrange(camera[1]) :, random.randrange(camera[0]) :][:3, :3] = 255
+            matte = matte_of(figure(camera)[0], alpha)
+            skipping, thorough = (rig.set(**move).picture(matte, 0.15).i420 for rig in rigs)
+            assert np.array_equal(skipping, thorough)
+    for rig in rigs:
+        rig.stage.close()
 
 
 @pytest.mark.parametrize("scale", [0.2, 0.45, 0.9, 2.5])
@@ -192,4 +223,4 @@ def test_the_warm_up_runs_every_kernel_that_a_call_can_need():
 
     warm_up(Noting())
     defined = inspect.getmembers(compose, lambda f: inspect.getmodule(f) is compose)
-    assert ran == {name for name, _ in defined if name[0] != "_"} - {"fill"}  # for files only
+    assert ran == {name for name, _ in defined if name[0] != "_"}

@@ -1,31 +1,36 @@
 """From a method's mask on the grid to its matte."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array
+from segmentation.classic.lock import RegionLock
 from segmentation.cues.evidence import bonds
 from segmentation.cues.relief import read_relief
 from segmentation.cues.room import Comparison
 from segmentation.grid import Grid
 from segmentation.matte import Cue, Matte
-from segmentation.morphology import shrink
+from segmentation.morphology import grow, shrink
 from segmentation.people.heads import hair_around
-from segmentation.people.lock import Cast, SpeakerLock
+from segmentation.people.lock import Cast
 from segmentation.regions import Regions
 from segmentation.tuning import Tuning
 from segmentation.workbench import Workbench
 
 MISLED = "This method has lost track of the room, and is learning it again."
 MISLED_SHARE = 0.04  # of the picture: a mask that takes in this much of the scanned room is wrong
+REACH_M = 0.4  # behind the speaker, unless the user has set it
+BYSTANDER_RIM_CELLS = 5  # their hair and their shadow have no depth
+SHADED_PROOF = 0.4  # what is only darker than the room may be a shadow: alone, it proves nobody
 
 
 class Finish:
     """For methods that tell foreground from background, and know nothing of people."""
 
     def __init__(self, bench: Workbench) -> None:
-        self._bench, self._lock = bench, SpeakerLock(bench.intake)
-        self.misled = False
+        self._bench, self._lock = bench, RegionLock(bench.intake)
 
     def matte(
         self,
@@ -34,18 +39,20 @@ class Finish:
         room: Comparison,
         cues: frozenset[Cue],
         tuning: Tuning,
-        suspects: Array | None = None,
+        suspects: Array | None,
     ) -> Matte:
         """Show the speaker's part of `found`. `suspects` are not learned as room either."""
-        bench = self._bench
-        bench.stopwatch.lap("find")
-        mistaken = cv2.countNonZero(shrink(found & surely_room(room), 1))
-        self.misled = bench.room.scanned and mistaken > MISLED_SHARE * found.size
-        if self.misled:
-            bench.learn_room(grid, _arrived(room))
-            return bench.nobody(grid, MISLED)
-        sure = found.astype(np.float32)
-        cast = self._lock.update(grid, found, (None, sure, sure), None, bench.click())
+        bench, proof = self._bench, found
+        if Cue.SCAN in cues:
+            changed = np.maximum(room.unlike * (1 - room.level), room.nearer)
+            proof = np.maximum(changed, SHADED_PROOF * (1 - room.alike))
+        if Cue.DEPTH in cues:
+            regions = found & read_relief(grid).unbroken
+            cast = self._lock.update(grid, regions, proof, bench.click())
+            others = _others(grid, found, room, cast, tuning)
+            cast = replace(cast, body=joined(found & ~others, cast.body), bystanders=others & found)
+        else:
+            cast = self._lock.update(grid, found, proof, bench.click())
         return refined(bench, grid, cast, room, cues, tuning, suspects)
 
 
@@ -58,6 +65,11 @@ def refined(
     tuning: Tuning,
     suspects: Array | None = None,
 ) -> Matte:
+    """Give the cast its soft edge, and learn the room around it."""
+    bench.stopwatch.lap("find")
+    if Cue.SCAN in cues and is_misled(cast.body, room):
+        bench.learn_room(grid, _arrived(room))
+        return bench.nobody(grid, MISLED)
     color_bonds = bonds(grid, read_relief(grid), bench.room.noise)[2:]
     no_evidence = np.zeros(grid.shape, np.float32)
     hair = hair_around(cast.spots, grid.shape)
@@ -70,9 +82,18 @@ def refined(
 def learn_around(bench: Workbench, grid: Grid, room: Comparison, people: Array) -> None:
     """A part of someone that the method has missed must not become the room."""
     if bench.room.scanned:
-        parts = Regions.of(_arrived(room) | people)
-        people = parts.cells(parts.touch(people)) if people.any() else _arrived(room)
+        people = joined(_arrived(room) | people, people) if people.any() else _arrived(room)
     bench.learn_room(grid, people)
+
+
+def joined(mask: Array, anchor: Array) -> Array:
+    """The regions of `mask` that have a cell in `anchor`."""
+    parts = Regions.of(mask)
+    return parts.cells(parts.touch(anchor))
+
+
+def is_misled(found: Array, room: Comparison) -> bool:
+    return cv2.countNonZero(shrink(found & surely_room(room), 1)) > MISLED_SHARE * found.size
 
 
 def surely_room(room: Comparison) -> Array:
@@ -81,3 +102,13 @@ def surely_room(room: Comparison) -> Array:
 
 def _arrived(room: Comparison) -> Array:
     return (np.maximum(room.unlike, room.nearer) > 0.5).view(np.uint8)
+
+
+def _others(grid: Grid, found: Array, room: Comparison, cast: Cast, tuning: Tuning) -> Array:
+    """Those who pass behind the speaker, with whom a mask would join them."""
+    others = cast.bystanders
+    if depth_m := max((person.depth_m for person in cast.shown), default=0.0):
+        beyond = (grid.depth_m > depth_m + (tuning.reach_m or REACH_M)) & (room.level < 0.5)
+        others = others | shrink(found & beyond, 1)
+    rim: Array = grow(others, BYSTANDER_RIM_CELLS) & ~grow(cast.body, 1)
+    return rim

@@ -6,6 +6,7 @@ Patches are compared by their census codes, which like the paper's normalised SS
 offset. Silhouettes in the census depth start the colour models and place the layers.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
@@ -13,7 +14,8 @@ import numpy as np
 
 from gpu_kernels.backend import Array
 from segmentation.classic.cut import contrast, contrast_bonds
-from segmentation.classic.finish import Finish
+from segmentation.classic.finish import REACH_M, joined, refined
+from segmentation.classic.guide import cues_used
 from segmentation.classic.palettes import Mixture
 from segmentation.classic.silhouettes import Silhouettes
 from segmentation.frame import Frame
@@ -21,12 +23,13 @@ from segmentation.grid import Grid
 from segmentation.matte import Cue, Matte
 from segmentation.methods import parameters_of
 from segmentation.morphology import grow, shrink
+from segmentation.stereo import Match
 from segmentation.tuning import Tuning
 from segmentation.workbench import Workbench
 
-NO_STEREO = "This method needs a stereo camera: a side-by-side picture and its calibration."
+NO_STEREO = "This method needs a stereo camera: choose it, and give --calibration."
 COMPONENTS = 20
-REACH_M, ARM_M = 0.35, 0.6  # the foreground layer, behind the speaker and in front
+ARM_M = 0.6  # the foreground layer reaches this far in front of the speaker
 # In differing bits of a cell: a match this poor is as likely as an occlusion, and each nat.
 POOR_MATCH, BITS_PER_NAT = 28.0, 4.0
 FORGET_S = 0.7  # the layers outlast the silhouette by this long
@@ -44,7 +47,7 @@ class Energies(NamedTuple):
 
 class Layered:
     def __init__(self, bench: Workbench) -> None:
-        self._bench, self._silhouettes, self._finish = bench, Silhouettes(bench), Finish(bench)
+        self._bench, self._silhouettes = bench, Silhouettes(bench)
         self._room, self._speaker = Mixture(COMPONENTS), Mixture(COMPONENTS)
         self._shown = np.zeros(bench.intake.grid_shape, np.uint8)
         self._depth_m, self._seen_s = 0.0, -np.inf
@@ -54,36 +57,37 @@ class Layered:
         raise NotImplementedError
 
     def segment(self, frame: Frame, grid: Grid, tuning: Tuning) -> Matte:
-        bench, parameters = self._bench, parameters_of(tuning)
+        bench = self._bench
         match = bench.intake.match or bench.intake.match_views(frame)
         if match is None:
             return bench.nobody(grid, NO_STEREO)
-        room = bench.compare_room(grid)
-        cues = bench.cues(grid, tuning) - {Cue.NETWORK} | {Cue.STEREO}
-        clicked, cast = bench.clicked, self._silhouettes.find(grid, room)
-        bench.clicked = clicked  # it is for the finish too
+        room, cues = bench.compare_room(grid), cues_used(bench, grid, tuning) | {Cue.STEREO}
+        cast = self._silhouettes.find(grid, room, cues, bench.click())
+        silhouette = cast.body
         if cast.shown:
             self._depth_m, self._seen_s = cast.shown[0].depth_m, grid.time_s
-            self._learn_colors(grid, cast.body)
-        found = np.zeros(grid.shape, np.uint8)
+            self._learn_colors(grid, silhouette)
         if grid.time_s - self._seen_s < FORGET_S:
-            costs = cv2.blur(np.minimum(match.costs[..., ::2], match.costs[..., 1::2]), (3, 3))
-            far_m, near_m = self._depth_m + (tuning.reach_m or REACH_M), self._depth_m - ARM_M
-            first, last = (match.per_nearness / 2 / max(z, 0.1) for z in (far_m, near_m))
-            first = min(max(round(first), 1), costs.shape[2] - 1)
-            odds = np.log(self._speaker.density(grid.color) / self._room.density(grid.color))
-            found = self.solve(
-                Energies(
-                    (costs - np.float32(POOR_MATCH)) / np.float32(BITS_PER_NAT),
-                    first,
-                    min(max(round(last), first) + 1, costs.shape[2]),
-                    parameters["color"] * odds,
-                    contrast_bonds(contrast(grid.color), parameters["coherence"]),
-                )
-            )
-        matte = self._finish.matte(grid, found, room, cues, tuning, cast.body)
+            front = self.solve(self._energies(grid, match, tuning))
+            cast = replace(cast, body=joined(front, silhouette if cast.shown else self._shown))
+        matte = refined(bench, grid, cast, room, cues, tuning, silhouette)
         self._shown = matte.speaker
         return matte
+
+    def _energies(self, grid: Grid, match: Match, tuning: Tuning) -> Energies:
+        parameters = parameters_of(tuning)
+        costs = cv2.blur(np.minimum(match.costs[..., ::2], match.costs[..., 1::2]), (3, 3))
+        far_m, near_m = self._depth_m + (tuning.reach_m or REACH_M), self._depth_m - ARM_M
+        first, last = (round(match.per_nearness / 2 / max(z, 0.1)) for z in (far_m, near_m))
+        first = min(max(first, 1), costs.shape[2] - 1)
+        odds = np.log(self._speaker.density(grid.color) / self._room.density(grid.color))
+        return Energies(
+            (costs - np.float32(POOR_MATCH)) / np.float32(BITS_PER_NAT),
+            first,
+            min(max(last, first) + 1, costs.shape[2]),
+            parameters["color"] * odds,
+            contrast_bonds(contrast(grid.color), parameters["coherence"]),
+        )
 
     def _learn_colors(self, grid: Grid, silhouette: Array) -> None:
         """From the last frame's labels, where depth agrees: alone, an error would feed itself."""

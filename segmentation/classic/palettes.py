@@ -90,15 +90,15 @@ class Histogram:
     def fit(self, bins: Array, share: float = 1.0) -> None:
         """Mix in `share` of a histogram of these `color_bins`."""
         if bins.size:
-            counts = np.bincount(bins, minlength=BINS**3).astype(np.float32)
+            counts: Array = np.bincount(bins, minlength=BINS**3).astype(np.float32)
             for _ in range(3):  # each axis in turn
                 counts = cv2.GaussianBlur(counts.reshape(BINS, -1), (1, 5), BIN_SIGMA)
                 counts = cv2.transpose(counts)
             share, self.fitted = share if self.fitted else 1.0, True
             self._shares += share * (counts.ravel() / bins.size - self._shares)
 
-    def log_share(self, bins: Array) -> Array:
-        logs: Array = np.log(self._shares[bins] + STRAY * BINS**-3)
+    def log_share(self, bins: Array, stray: float = STRAY) -> Array:
+        logs: Array = np.log(self._shares[bins] + stray * BINS**-3)
         return logs
 
 

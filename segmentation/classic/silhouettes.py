@@ -1,4 +1,8 @@
-"""People from depth alone: Darrell et al., "Integrated person tracking..." (1998)."""
+"""People from depth: Darrell et al., "Integrated person tracking..." (1998).
+
+The paper's visitors stood free. At a desk the walls and the furniture are regions too, so a scan
+of the room rules them out; without one, the guide does.
+"""
 
 from dataclasses import replace
 
@@ -6,34 +10,47 @@ import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array
-from segmentation.cues.relief import BROKEN_SPREAD, read_relief, tolerance
+from segmentation.classic.guide import Guide
+from segmentation.classic.lock import Click, RegionLock
+from segmentation.cues.relief import read_relief, tolerance
 from segmentation.cues.room import Comparison
 from segmentation.grid import Grid
+from segmentation.matte import Cue
 from segmentation.morphology import grow, shrink
-from segmentation.people.lock import Cast, SpeakerLock
+from segmentation.people.lock import Cast
 from segmentation.workbench import Workbench
 
 NO_DEPTH = "This method needs depth: a RealSense or a stereo camera."
 CLOSING_CELLS = 2
+STEP = 4.0  # the gradient at which a region ends, in tolerances of depth
+HELD_CELLS = 4  # the network misses a hand or a lock of hair by this much
 
 
 class Silhouettes:
     def __init__(self, bench: Workbench) -> None:
-        self._bench, self._lock = bench, SpeakerLock(bench.intake)
+        self._guide, self._lock = Guide(bench), RegionLock(bench.intake)
 
-    def find(self, grid: Grid, room: Comparison, step: float = BROKEN_SPREAD) -> Cast:
-        """`step` is the gradient, in tolerances, at which a region ends."""
+    def find(
+        self, grid: Grid, room: Comparison, cues: frozenset[Cue], click: Click, step: float = STEP
+    ) -> Cast:
+        """Whatever may yet prove to be someone is among the bystanders."""
         closed = replace(grid, nearness=_closed(grid.nearness))
         relief = read_relief(closed)
         smooth = (closed.nearness > 0) & (relief.spread < step * tolerance(closed.nearness))  # type: ignore[arg-type]
-        # The paper's visitors stood free. At a desk, the walls and the furniture are regions too.
-        standing = relief.clear > 0.5
-        if self._bench.room.scanned:
-            standing &= room.level < 0.5
-        regions = (smooth & (standing | (room.nearer > 0.5))).view(np.uint8)
-        cues = None, relief.clear, room.nearer
-        cast = self._lock.update(closed, regions, cues, None, self._bench.click())
-        return replace(cast, body=grow(cast.body, 1))  # the threshold took the rim off
+        standing, arrived = relief.clear > 0.5, room.nearer > 0.5
+        if Cue.SCAN in cues:
+            standing &= np.maximum(room.level, room.alike) < 0.5
+            candidates = regions = (smooth & (standing | arrived)).view(np.uint8)
+            proof = room.nearer
+        else:
+            if (person := self._guide.person(grid, cues)) is not None:
+                likely = (person > 0.5).view(np.uint8)
+                standing = (likely | (standing & grow(likely, HELD_CELLS))) > 0
+            candidates = (smooth & (standing | arrived)).view(np.uint8)
+            proof = regions = self._guide.living(closed, candidates, person)
+        cast = self._lock.update(closed, regions, proof, click)
+        body = grow(cast.body, 1)  # the threshold took the rim off
+        return replace(cast, body=body, bystanders=cast.bystanders | (candidates ^ regions))
 
 
 def _closed(nearness: Array) -> Array:

@@ -7,7 +7,6 @@ first held within bounds, depth's the wider, so that sure depth overrules colour
 camouflage is found, and shadows and lamps are not.
 """
 
-from collections.abc import Callable
 from typing import ClassVar, Protocol
 
 import cv2
@@ -16,8 +15,9 @@ import numpy as np
 from gpu_kernels import subtraction as kernels
 from gpu_kernels.backend import Array, Backend
 from gpu_kernels.cpu import HOST
-from segmentation.classic.finish import Finish, surely_room
-from segmentation.classic.guide import NO_START, Guide
+from segmentation.classic.finish import Finish, is_misled, surely_room
+from segmentation.classic.guide import cues_used
+from segmentation.classic.sketch import NO_START, Sketcher
 from segmentation.frame import Frame
 from segmentation.grid import Grid
 from segmentation.matte import Cue, Matte
@@ -46,50 +46,50 @@ class Model(Protocol):
 
 
 class Subtraction:
-    model: ClassVar[Callable[[Backend, tuple[int, int], bool], Model]]
+    model: ClassVar[type[Model]]
 
     def __init__(self, bench: Workbench) -> None:
         self._bench, intake = bench, bench.intake
-        self._guide, self._finish = Guide(bench), Finish(bench)
+        self._sketcher, self._finish = Sketcher(bench), Finish(bench)
         self._colors = intake.backend.zeros((3, *intake.shape), np.uint8)
         self._depths = np.zeros((3, *intake.grid_shape), np.uint8)
         self._counts = intake.backend.zeros((intake.grid_shape[0], intake.shape[1]), np.uint8)
-        self._scanned: bool | None = None
-        self._count = 0
+        self._scan_pending, self._count = bench.room.scanned, 0
+        self._forget()
 
     def segment(self, frame: Frame, grid: Grid, tuning: Tuning) -> Matte:
         bench, parameters = self._bench, parameters_of(tuning)
-        if self._scanned != bench.room.scanned:
-            self._start(parameters)
+        if self._scan_pending:
+            self._learn_scan(parameters)
             grid = bench.intake.take(frame, tuning.use_depth)
-        room, cues = bench.compare_room(grid), bench.cues(grid, tuning)
-        if not cues or self._scanned != bench.room.scanned:
+        was_scanned = bench.room.scanned
+        room, cues = bench.compare_room(grid), cues_used(bench, grid, tuning)
+        if was_scanned and Cue.SCAN not in cues:
+            self._forget()
+        if not cues:
             return bench.nobody(grid, NO_START)
         self._sample(grid)
-        found, people = self._foreground(), None
-        if Cue.SCAN in cues:
-            cues -= {Cue.NETWORK}
-        else:
-            people = self._guide.people(grid, room, cues)
-            found &= people
-        matte = self._finish.matte(grid, found, room, cues, tuning, people)
+        found, sketch = self._foreground(), self._sketcher.sketch(grid, room, cues)
+        shown, suspects = (sketch.bound(found), sketch.suspects) if sketch else (found, None)
+        matte = self._finish.matte(grid, shown, room, cues, tuning, suspects)
 
-        # Unlike a passer-by, a speaker stays: learning them would fade them out in seconds.
-        if self._finish.misled:
+        if is_misled(found, room):  # the light has changed
             self._learn(surely_room(room), parameters, RELEARNING, 1)
-        else:
-            kept = matte.speaker if people is None else people
+        else:  # unlike a passer-by, a speaker stays: learning them would fade them out in seconds
+            kept = matte.speaker if suspects is None else matte.speaker | suspects
             self._learn(1 - grow(kept, SPEAKER_GAP_CELLS), parameters, 0.0, TURNS)
         bench.stopwatch.lap("learn")
         return matte
 
-    def _start(self, parameters: dict[str, float]) -> None:
-        bench, intake = self._bench, self._bench.intake
-        self._color = type(self).model(intake.backend, intake.shape, False)
-        self._depth = type(self).model(HOST, intake.grid_shape, True)
+    def _forget(self) -> None:
+        intake = self._bench.intake
+        self._color = self.model(intake.backend, intake.shape, False)
+        self._depth = self.model(HOST, intake.grid_shape, True)
         self._depth_known = np.zeros(intake.grid_shape, np.uint8)
-        self._scanned = bench.room.scanned
-        for count, still in enumerate(bench.scan if self._scanned else (), 1):
+
+    def _learn_scan(self, parameters: dict[str, float]) -> None:
+        intake, self._scan_pending = self._bench.intake, False
+        for count, still in enumerate(self._bench.scan, 1):
             self._sample(intake.take(still, use_depth=True))
             self._learn(np.ones(intake.grid_shape, np.uint8), parameters, 1 / count, 1)
 

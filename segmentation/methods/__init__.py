@@ -30,7 +30,7 @@ METHODS = {
         "boucher.Boucher",
         "Depth, then local colour near the outline. Needs depth",
         (
-            Parameter("zone", "Half-width of the zone, % of the height", 1, 8, 3),
+            Parameter("zone", "Half-width of the zone, % of the height", 1, 9, 2),
             Parameter("stage", "Stage: 0 raw, 1 morphology, 2 colour, 3 fused", 0, 3, 3),
         ),
     ),
@@ -63,7 +63,7 @@ METHODS = {
     "temporal": MethodInfo(
         "temporal.Temporal",
         "A graph cut on motion, colour and the last two frames. Best with a room scan",
-        (_COHERENCE, Parameter("motion", "Weight of motion and history", 0, 2, 0.5)),
+        (_COHERENCE, Parameter("color", "Weight of colour", 0, 2, 0.5)),
     ),
     "ldp": MethodInfo("ldp.Ldp", "Layered dynamic programming. Needs a stereo camera", _LAYERED),
     "lgc": MethodInfo("lgc.Lgc", "Layered graph cut. Needs a stereo camera", _LAYERED),

@@ -11,6 +11,7 @@ import numpy as np
 from gpu_kernels.backend import Array
 from segmentation.classic.cut import contrast, contrast_bonds, min_cut
 from segmentation.classic.finish import Finish
+from segmentation.classic.guide import cues_used
 from segmentation.classic.palettes import Mixture
 from segmentation.frame import Frame
 from segmentation.grid import Grid
@@ -40,8 +41,8 @@ class BackgroundCut:
 
     def segment(self, frame: Frame, grid: Grid, tuning: Tuning) -> Matte:
         bench, parameters = self._bench, parameters_of(tuning)
-        room = bench.compare_room(grid)
-        if not bench.room.scanned:
+        room, cues = bench.compare_room(grid), cues_used(bench, grid, tuning)
+        if Cue.SCAN not in cues:
             return bench.nobody(grid, NO_SCAN)
         change, room_steps = np.square(grid.color - bench.room.color), contrast(bench.room.color)
         evidence = self._color_term(grid, change, room_steps.sum(0))
@@ -51,7 +52,7 @@ class BackgroundCut:
         found = min_cut(evidence, bonds)
         self._was_room = found == 0
         self._uncertainty[self._was_room] *= exp(-bench.elapsed_s / REBUILDING_S)
-        return self._finish.matte(grid, found, room, frozenset({Cue.SCAN}), tuning)
+        return self._finish.matte(grid, found, room, cues, tuning, None)
 
     def _color_term(self, grid: Grid, change: Array, texture: Array) -> Array:
         room = self._bench.room

@@ -10,6 +10,7 @@ import numpy as np
 from gpu_kernels import margin
 from gpu_kernels.backend import Array, tile_shape
 from segmentation.classic.finish import learn_around
+from segmentation.classic.guide import cues_used
 from segmentation.classic.silhouettes import NO_DEPTH, Silhouettes
 from segmentation.frame import Frame
 from segmentation.grid import Grid
@@ -36,13 +37,13 @@ class Boucher:
 
     def segment(self, frame: Frame, grid: Grid, tuning: Tuning) -> Matte:
         bench, parameters = self._bench, parameters_of(tuning)
-        room, cues = bench.compare_room(grid), bench.cues(grid, tuning) - {Cue.NETWORK}
+        room, cues = bench.compare_room(grid), cues_used(bench, grid, tuning)
         if Cue.DEPTH not in cues:
             return bench.nobody(grid, NO_DEPTH)
-        cast, stage = self._silhouettes.find(grid, room), round(parameters["stage"])
+        cast = self._silhouettes.find(grid, room, cues, bench.click())
         bench.stopwatch.lap("find")
 
-        by_depth = cast.body.astype(np.float32)
+        by_depth, stage = cast.body.astype(np.float32), round(parameters["stage"])
         if stage >= MORPHOLOGY:
             by_depth = soften(cv2.morphologyEx(cast.body, cv2.MORPH_CLOSE, DISC), BLUR_CELLS)
         mask = (by_depth > 0.5).view(np.uint8)

@@ -5,6 +5,7 @@ Range is closed, its gradient is thresholded, and the connected regions are trac
 """
 
 from segmentation.classic.finish import refined
+from segmentation.classic.guide import cues_used
 from segmentation.classic.silhouettes import NO_DEPTH, Silhouettes
 from segmentation.frame import Frame
 from segmentation.grid import Grid
@@ -20,9 +21,10 @@ class Range:
 
     def segment(self, frame: Frame, grid: Grid, tuning: Tuning) -> Matte:
         bench = self._bench
-        room, cues = bench.compare_room(grid), bench.cues(grid, tuning) - {Cue.NETWORK}
+        room, cues = bench.compare_room(grid), cues_used(bench, grid, tuning)
         if Cue.DEPTH not in cues:
             return bench.nobody(grid, NO_DEPTH)
-        cast = self._silhouettes.find(grid, room, parameters_of(tuning)["step"])
-        bench.stopwatch.lap("find")
+        cast = self._silhouettes.find(
+            grid, room, cues, bench.click(), parameters_of(tuning)["step"]
+        )
         return refined(bench, grid, cast, room, cues, tuning)

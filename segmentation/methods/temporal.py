@@ -10,11 +10,12 @@ import numpy as np
 from gpu_kernels.backend import Array
 from segmentation.classic.cut import contrast, contrast_bonds, min_cut
 from segmentation.classic.finish import Finish
-from segmentation.classic.guide import NO_START, Guide
+from segmentation.classic.guide import cues_used
 from segmentation.classic.palettes import Histogram, color_bins
+from segmentation.classic.sketch import NO_START, Sketcher
 from segmentation.frame import Frame
 from segmentation.grid import Grid
-from segmentation.matte import Cue, Matte
+from segmentation.matte import Matte
 from segmentation.methods import parameters_of
 from segmentation.morphology import shrink
 from segmentation.tuning import Tuning
@@ -28,42 +29,44 @@ SPEED_CELLS_S = 12.0  # of someone talking
 AT_REST = 0.5  # the share of the time in which they do not move
 CROSSING_LEVELS = 30.0  # the change as an outline passes
 PALETTE_S = 0.5
+UNFORESEEN = 0.2  # the share of the speaker whose colours are new, as when a hand comes up
+FIRST_SAYS = 3.0  # in nats
 
 
 class Temporal:
     def __init__(self, bench: Workbench) -> None:
-        self._bench, self._guide, self._finish = bench, Guide(bench), Finish(bench)
+        self._bench, self._sketcher, self._finish = bench, Sketcher(bench), Finish(bench)
         self._room, self._speaker = Histogram(), Histogram()
         self._labels: list[Array] = []  # of the last two frames
         self._luma = np.zeros(bench.intake.grid_shape, np.float32)
 
     def segment(self, frame: Frame, grid: Grid, tuning: Tuning) -> Matte:
         bench, parameters = self._bench, parameters_of(tuning)
-        room, cues = bench.compare_room(grid), bench.cues(grid, tuning)
+        room, cues = bench.compare_room(grid), cues_used(bench, grid, tuning)
         if not cues:
             return bench.nobody(grid, NO_START)
-        people = None if Cue.SCAN in cues else self._guide.people(grid, room, cues)
-        bins, steps = color_bins(grid.color), contrast(grid.color)
-        # The paper's room is static, and fails when the light changes. This one follows it.
-        self._room.fit(color_bins(bench.room.color)[bench.room.seen > 0])
-        if not self._labels:  # the initialisation phase: whatever is not the empty room
-            first = (room.unlike > 0.5).view(np.uint8) if people is None else people
-            self._speaker.fit(bins[shrink(first, 1) > 0])
-        evidence = self._speaker.log_share(bins) - self._room.log_share(bins)
+        sketch, bins = self._sketcher.sketch(grid, room, cues), color_bins(grid.color)
+        steps = contrast(grid.color)
+        bonds = contrast_bonds(steps, parameters["coherence"])
         if self._labels:
-            evidence += parameters["motion"] * self._history_term(grid, steps)
-        found = min_cut(evidence, contrast_bonds(steps, parameters["coherence"]))
-        if people is not None:
-            found &= people
-        used = frozenset({Cue.SCAN}) if people is None else cues
-        matte = self._finish.matte(grid, found, room, used, tuning, people)
+            # The paper's room is static, and fails when the light changes. This one follows it.
+            self._room.fit(color_bins(bench.room.color)[bench.room.seen > 0])
+            by_color = self._speaker.log_share(bins, UNFORESEEN) - self._room.log_share(bins)
+            evidence = parameters["color"] * by_color + self._history_term(grid, steps)
+            found = min_cut(evidence, bonds)
+        else:  # the initialisation phase: whatever is not the empty room
+            found = (
+                sketch.people if sketch else min_cut(FIRST_SAYS * (room.unlike - room.alike), bonds)
+            )
+        found, suspects = (sketch.bound(found), sketch.suspects) if sketch else (found, None)
+        matte = self._finish.matte(grid, found, room, cues, tuning, suspects)
 
-        if not matte.speaker.any():
-            self._speaker, self._labels = Histogram(), []
-        else:
+        if matte.speaker.any():
             self._labels = [*(self._labels[-1:] or [matte.speaker]), matte.speaker]
-            taught = shrink(matte.speaker if people is None else people, 2)
-            self._speaker.fit(bins[taught > 0], min(bench.elapsed_s / PALETTE_S, 1))
+            taught = shrink(matte.speaker, 2) > 0
+            self._speaker.fit(bins[taught], min(bench.elapsed_s / PALETTE_S, 1))
+        else:
+            self._speaker, self._labels = Histogram(), []
         self._luma = grid.color[0].copy()
         return matte
 

@@ -1,0 +1,43 @@
+"""Where `gmm`, `pbas` and `temporal` start from when the empty room has not been scanned."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gpu_kernels.backend import Array
+from segmentation.classic.guide import Guide
+from segmentation.classic.silhouettes import Silhouettes
+from segmentation.cues.room import Comparison
+from segmentation.grid import Grid
+from segmentation.matte import Cue
+from segmentation.morphology import grow, shrink
+from segmentation.workbench import Workbench
+
+NO_START = "This method needs a scan of the empty room, or else depth or the person network."
+DOUBT_CELLS = 3  # inside a sketch's outline
+
+
+class Sketch(NamedTuple):
+    """Roughly where people are."""
+
+    people: Array
+    suspects: Array  # these and whatever may yet prove to be someone: the room is learned elsewhere
+
+    def bound(self, found: Array) -> Array:
+        """The room behind someone who has never left is not known, so the method can't judge it."""
+        bounded: Array = found & grow(self.people, 1) | shrink(self.people, DOUBT_CELLS)
+        return bounded
+
+
+class Sketcher:
+    def __init__(self, bench: Workbench) -> None:
+        self._guide, self._silhouettes = Guide(bench), Silhouettes(bench)
+
+    def sketch(self, grid: Grid, room: Comparison, cues: frozenset[Cue]) -> Sketch | None:
+        if Cue.SCAN in cues:
+            return None
+        if (person := self._guide.person(grid, cues)) is not None:
+            likely = (person > 0.5).view(np.uint8)
+            return Sketch(self._guide.living(grid, likely, person), likely)
+        cast = self._silhouettes.find(grid, room, cues, None)
+        return Sketch(cast.body, cast.body | cast.bystanders)

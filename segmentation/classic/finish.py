@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array
-from segmentation.classic.lock import RegionLock
+from segmentation.classic.lock import RegionLock, proof_by_scan
 from segmentation.cues.evidence import bonds
 from segmentation.cues.relief import read_relief
 from segmentation.cues.room import Comparison
@@ -23,7 +23,6 @@ MISLED = "This method has lost track of the room, and is learning it again."
 MISLED_SHARE = 0.04  # of the picture: a mask that takes in this much of the scanned room is wrong
 REACH_M = 0.4  # behind the speaker, unless the user has set it
 BYSTANDER_RIM_CELLS = 5  # their hair and their shadow have no depth
-SHADED_PROOF = 0.4  # what is only darker than the room may be a shadow: alone, it proves nobody
 
 
 class Finish:
@@ -42,10 +41,7 @@ class Finish:
         suspects: Array | None,
     ) -> Matte:
         """Show the speaker's part of `found`. `suspects` are not learned as room either."""
-        bench, proof = self._bench, found
-        if Cue.SCAN in cues:
-            changed = np.maximum(room.unlike * (1 - room.level), room.nearer)
-            proof = np.maximum(changed, SHADED_PROOF * (1 - room.alike))
+        bench, proof = self._bench, proof_by_scan(room, cues) if Cue.SCAN in cues else found
         if Cue.DEPTH in cues:
             regions = found & read_relief(grid).unbroken
             cast = self._lock.update(grid, regions, proof, bench.click())
@@ -67,7 +63,7 @@ def refined(
 ) -> Matte:
     """Give the cast its soft edge, and learn the room around it."""
     bench.stopwatch.lap("find")
-    if Cue.SCAN in cues and is_misled(cast.body, room):
+    if Cue.SCAN in cues and mistaken_share(cast.body, room) > MISLED_SHARE:
         bench.learn_room(grid, _arrived(room))
         return bench.nobody(grid, MISLED)
     color_bonds = bonds(grid, read_relief(grid), bench.room.noise)[2:]
@@ -92,8 +88,8 @@ def joined(mask: Array, anchor: Array) -> Array:
     return parts.cells(parts.touch(anchor))
 
 
-def is_misled(found: Array, room: Comparison) -> bool:
-    return cv2.countNonZero(shrink(found & surely_room(room), 1)) > MISLED_SHARE * found.size
+def mistaken_share(found: Array, room: Comparison) -> float:
+    return cv2.countNonZero(shrink(found & surely_room(room), 1)) / found.size
 
 
 def surely_room(room: Comparison) -> Array:

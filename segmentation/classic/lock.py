@@ -3,9 +3,14 @@
 import numpy as np
 
 from gpu_kernels.backend import Array
+from segmentation.cues.room import Comparison
 from segmentation.grid import Grid
 from segmentation.intake import Intake
+from segmentation.matte import Cue
 from segmentation.people.lock import Cast, SpeakerLock
+from segmentation.regions import Regions
+
+SHADED_PROOF = 0.4  # what is only darker than the room may be a shadow: alone, it proves nobody
 
 Click = tuple[float, float] | None
 
@@ -13,8 +18,21 @@ Click = tuple[float, float] | None
 class RegionLock:
     def __init__(self, intake: Intake) -> None:
         self._lock = SpeakerLock(intake)
+        self._before = np.zeros(intake.grid_shape, np.float32)
 
-    def update(self, grid: Grid, regions: Array, proof: Array, click: Click) -> Cast:
-        """A region in which the mean of `proof` is above one half is someone."""
-        proof = np.asarray(proof, np.float32)
-        return self._lock.update(grid, regions, (None, proof, proof), None, click)
+    def update(self, grid: Grid, mask: Array, proof: Array, click: Click) -> Cast:
+        """A region is someone if the mean of `proof` in it is above one half; no shape will do."""
+        regions, proof = Regions.of(mask), np.asarray(proof, np.float32)
+        mask = regions.cells(np.maximum(regions.mean(proof), regions.mean(self._before)) > 0.5)
+        cast = self._lock.update(grid, mask, (None, proof, proof), None, click)
+        self._before = cast.body.astype(np.float32)
+        return cast
+
+
+def proof_by_scan(room: Comparison, cues: frozenset[Cue]) -> Array:
+    """0-1: something has come."""
+    changed = room.unlike * (1 - room.level)
+    if Cue.STEREO not in cues:  # two views of a blank wall can give any depth
+        changed = np.maximum(changed, room.nearer)
+    proof: Array = np.maximum(changed, SHADED_PROOF * (1 - room.alike))
+    return proof

@@ -11,7 +11,7 @@ import numpy as np
 
 from gpu_kernels.backend import Array
 from segmentation.classic.guide import Guide
-from segmentation.classic.lock import Click, RegionLock
+from segmentation.classic.lock import Click, RegionLock, proof_by_scan
 from segmentation.cues.relief import read_relief, tolerance
 from segmentation.cues.room import Comparison
 from segmentation.grid import Grid
@@ -41,10 +41,12 @@ class Silhouettes:
         if Cue.SCAN in cues:
             standing &= np.maximum(room.level, room.alike) < 0.5
             candidates = regions = (smooth & (standing | arrived)).view(np.uint8)
-            proof = room.nearer
+            proof = proof_by_scan(room, cues)
         else:
             if (person := self._guide.person(grid, cues)) is not None:
-                likely = (person > 0.5).view(np.uint8)
+                likely = ((person > 0.5) & (np.maximum(room.level, relief.lying) < 0.5)).view(
+                    np.uint8
+                )
                 standing = (likely | (standing & grow(likely, HELD_CELLS))) > 0
             candidates = (smooth & (standing | arrived)).view(np.uint8)
             proof = regions = self._guide.living(closed, candidates, person)

@@ -10,23 +10,17 @@ from segmentation.classic.silhouettes import Silhouettes
 from segmentation.cues.room import Comparison
 from segmentation.grid import Grid
 from segmentation.matte import Cue
-from segmentation.morphology import grow, shrink
+from segmentation.morphology import grow
 from segmentation.workbench import Workbench
 
 NO_START = "This method needs a scan of the empty room, or else depth or the person network."
-DOUBT_CELLS = 3  # inside a sketch's outline
 
 
 class Sketch(NamedTuple):
     """Roughly where people are."""
 
-    people: Array
+    people: Array  # nothing else is shown
     suspects: Array  # these and whatever may yet prove to be someone: the room is learned elsewhere
-
-    def bound(self, found: Array) -> Array:
-        """The room behind someone who has never left is not known, so the method can't judge it."""
-        bounded: Array = found & grow(self.people, 1) | shrink(self.people, DOUBT_CELLS)
-        return bounded
 
 
 class Sketcher:
@@ -38,6 +32,6 @@ class Sketcher:
             return None
         if (person := self._guide.person(grid, cues)) is not None:
             likely = (person > 0.5).view(np.uint8)
-            return Sketch(self._guide.living(grid, likely, person), likely)
+            return Sketch(grow(self._guide.living(grid, likely, person), 1), likely)
         cast = self._silhouettes.find(grid, room, cues, None)
-        return Sketch(cast.body, cast.body | cast.bystanders)
+        return Sketch(grow(cast.body, 1), cast.body | cast.bystanders)

@@ -63,7 +63,7 @@ METHODS = {
     "temporal": MethodInfo(
         "temporal.Temporal",
         "A graph cut on motion, colour and the last two frames. Best with a room scan",
-        (_COHERENCE, Parameter("color", "Weight of colour", 0, 2, 0.5)),
+        (_COHERENCE, Parameter("color", "Weight of colour", 0, 2, 1)),
     ),
     "ldp": MethodInfo("ldp.Ldp", "Layered dynamic programming. Needs a stereo camera", _LAYERED),
     "lgc": MethodInfo("lgc.Lgc", "Layered graph cut. Needs a stereo camera", _LAYERED),

@@ -9,7 +9,7 @@ import numpy as np
 
 from gpu_kernels.backend import Array
 from segmentation.classic.cut import contrast, contrast_bonds, min_cut
-from segmentation.classic.finish import Finish
+from segmentation.classic.finish import Finish, joined
 from segmentation.classic.guide import cues_used
 from segmentation.classic.palettes import Histogram, color_bins
 from segmentation.classic.sketch import NO_START, Sketcher
@@ -55,15 +55,15 @@ class Temporal:
             evidence = parameters["color"] * by_color + self._history_term(grid, steps)
             found = min_cut(evidence, bonds)
         else:  # the initialisation phase: whatever is not the empty room
-            found = (
-                sketch.people if sketch else min_cut(FIRST_SAYS * (room.unlike - room.alike), bonds)
-            )
-        found, suspects = (sketch.bound(found), sketch.suspects) if sketch else (found, None)
+            found = sketch.people if sketch else min_cut(FIRST_SAYS * (1 - 2 * room.alike), bonds)
+        found, suspects = (found & sketch.people, sketch.suspects) if sketch else (found, None)
         matte = self._finish.matte(grid, found, room, cues, tuning, suspects)
 
         if matte.speaker.any():
             self._labels = [*(self._labels[-1:] or [matte.speaker]), matte.speaker]
-            taught = shrink(matte.speaker, 2) > 0
+            # Taught by its own labels alone, it would never regain a part that it has lost.
+            known = shrink(sketch.people, 1) if sketch else room.unlike > 0.5
+            taught = shrink(joined(matte.speaker | known, matte.speaker), 2) > 0
             self._speaker.fit(bins[taught], min(bench.elapsed_s / PALETTE_S, 1))
         else:
             self._speaker, self._labels = Histogram(), []

@@ -1,6 +1,7 @@
 """Says what is wrong, the gravest thing first, and never asks for an answer."""
 
 import re
+from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QGuiApplication
@@ -12,6 +13,7 @@ from app.ui.theme import icon
 from app.ui.widgets import button, label, row, tool
 
 COMMAND = re.compile("`([^`]+)`")
+Format = Qt.TextFormat
 
 
 class Banner(QFrame):
@@ -45,8 +47,10 @@ class Banner(QFrame):
         problem = next((text for text in first if text and text not in self._dismissed), "")
         if problem != self._problem:
             self._problem = problem
-            self._text.setText(problem)
-            self._copy.setVisible(bool(COMMAND.search(problem)))
+            marked, commands = COMMAND.subn(r"<code><b>\1</b></code>", escape(problem))
+            self._text.setTextFormat(Format.RichText if commands else Format.PlainText)
+            self._text.setText(marked if commands else problem)
+            self._copy.setVisible(commands > 0)
             self.setVisible(bool(problem))
             QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, problem))
 

@@ -47,7 +47,7 @@ class SoftwareCamera:
     def __init__(
         self,
         color_modes=((320, 180, 30),),
-        depth_modes=((212, 120, 30),),
+        depth_modes=((424, 240, 30),),
         serial="1001",
         usb="3.2",
         unit_m=0.001,

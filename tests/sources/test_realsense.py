@@ -21,9 +21,9 @@ from tests.pipeline.rig import wait_until
 from tests.sources.software_camera import ROTATION, Bus, SoftwareCamera
 
 COLOR = np.full((180, 320, 3), (200, 40, 40), np.uint8)
-DEPTH = np.full((120, 212), 3000, np.uint16)
-cv2.circle(DEPTH, (106, 48), 14, 800, -1)
-cv2.ellipse(DEPTH, (106, 120), (34, 60), 0, 0, 360, 830, -1)
+DEPTH = np.full((240, 424), 3000, np.uint16)
+cv2.circle(DEPTH, (212, 96), 26, 800, -1)
+cv2.ellipse(DEPTH, (212, 240), (68, 124), 0, 0, 360, 830, -1)
 USB_3 = {
     "color_modes": [(1920, 1080, 30), (1280, 720, 15), (1280, 720, 30), (960, 540, 60)],
     "depth_modes": [(1280, 720, 30), (848, 480, 90), (848, 480, 60), (848, 480, 30)],
@@ -105,7 +105,7 @@ def test_exposure_white_balance_and_mains_reach_the_sensor(bus, model, steps):
 
 def test_the_kernel_registers_depth_as_the_sdk_does(bus):
     camera = bus.plug(SoftwareCamera(**USB_3, rotation=ROTATION, baseline_m=0.059))
-    color, depth = cv2.resize(COLOR, (1280, 720)), DEPTH.repeat(4, 0).repeat(4, 1)
+    color, depth = cv2.resize(COLOR, (1280, 720)), DEPTH.repeat(2, 0).repeat(2, 1)
     grids = []
     for aligned in False, True:
         with opened() as source, camera.streaming(color, depth):
@@ -183,7 +183,7 @@ def test_record_stores_aligned_depth(bus, tmp_path):
     with opened(tmp_path) as recording:
         depth = with_depth(recording).depth
     head_x = np.flatnonzero(depth[70] == 800).mean()
-    assert head_x == pytest.approx(159.5 + 0.72 * 320 * (0.059 / 0.8 + 0.5 / 106), abs=1.5)
+    assert head_x == pytest.approx(159.5 + 0.72 * 320 * (0.059 / 0.8 + 0.5 / 212), abs=1.5)
 
 
 @pytest.fixture

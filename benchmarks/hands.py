@@ -15,8 +15,10 @@ def main() -> None:
     parser.add_argument("--people", type=int, default=10, help="of each skin tone")
     parser.add_argument("--first-seed", type=int, default=100, help="the tests use lower ones")
     parser.add_argument("--models", type=Path, help="the weights; without them, depth works alone")
+    parser.add_argument("--given-outline", action="store_true", help="leave the cut-out out")
     args = parser.parse_args()
     networks = fetch_networks(args.models) if args.models else None
+    how = {"networks": networks, "given_outline": args.given_outline}
 
     print("tone  fingertip: median  within 2%   gestures seen   false turns")
     rows = []
@@ -24,10 +26,10 @@ def main() -> None:
         errors, seen, false = [], [], []
         for seed in range(args.first_seed, args.first_seed + args.people):
             actor = clips.Actor(tone, seed)
-            errors += fingertip_errors(actor, networks=networks)
-            seen.append(pages_turned(actor, clips.grabbing, networks=networks) == 1)
+            errors += fingertip_errors(actor, **how)
+            seen.append(pages_turned(actor, clips.grabbing, **how) == 1)
             other = (clips.waving, clips.talking, clips.beating)[seed % 3]
-            false.append(pages_turned(actor, other, networks=networks))
+            false.append(pages_turned(actor, other, **how))
         rows.append((errors, seen, false))
         report(str(tone + 1), errors, seen, false)
     report("all", *map(np.concatenate, zip(*rows, strict=True)))

@@ -22,6 +22,7 @@ from gpu_kernels import compose
 from gpu_kernels.backend import Array, Backend
 from gpu_kernels.planes import Planes, planes_of
 from segmentation.frame import Frame
+from segmentation.hands.finder import true_heads
 from segmentation.matte import Matte
 
 CANVASES = 4  # one being painted, and three that may still be on their way to the call
@@ -87,7 +88,7 @@ class Stage:
         step_s = self._step_s(frame.time_s)
         scene = self._scenery.scene(settings, step_s)
         camera, slides = (matte.alpha.shape[1], matte.alpha.shape[0]), scene.page is not None
-        placement = self._director.place(settings, camera, matte.heads, slides, step_s)
+        placement = self._director.place(settings, camera, true_heads(matte), slides, step_s)
         self.placement, self._speaker = placement, matte.speaker
 
         canvas, painter = next(self._turns), self._painter

@@ -23,6 +23,7 @@ TRUNK_M = 0.22  # no arm is this wide
 SMALLEST_HAND_M2 = 0.0015
 PALM_RADII_M = 0.015, 0.085  # thinner is a strap or a lock of hair, thicker is clothing
 USUAL_PALM_M = 0.05  # in radius, with the cells of its outline
+FILLED = 0.85  # of a head's circle, by the silhouette; a hand or an elbow fills less
 LONGEST_HAND = 4.2  # from the palm's centre to the fingertip, in palm radii
 MOST_HANDS = 2
 RING = np.exp(2j * np.pi * np.arange(16) / 16).tolist()
@@ -47,7 +48,7 @@ class HandFinder:
         if not (width and matte.heads):
             return []
         box, corner = (slice(top, top + height), slice(left, left + width)), complex(left, top)
-        heads = [_on_grid(head, matte) for head in matte.heads]
+        heads = [_on_grid(head, matte) for head in true_heads(matte)]
         head, metre = heads[0], matte.grid.focal / heads[0].distance_m
         face = _ellipse(matte, head, 0.35, 0.6, 0.7)[box] & matte.speaker[box]
         skin = self._skin.find(matte.grid.color[:, box[0], box[1]], face > 0, step_s)
@@ -79,6 +80,16 @@ class HandFinder:
                 hand = closeup.look_closely(color, matte.grid.depth_m, zones, palm, head.centre)
                 hands += [hand] if hand else []
         return hands
+
+
+def true_heads(matte: Matte) -> tuple[Head, ...]:
+    """A raised arm can pass for a second person, but it is thinner than a head."""
+
+    def is_filled(head: Head) -> bool:
+        circle = _ellipse(matte, _on_grid(head, matte), 0, 0.9, 0.9)
+        return cv2.mean(matte.speaker, circle)[0] > FILLED
+
+    return (*matte.heads[:1], *filter(is_filled, matte.heads[1:]))
 
 
 def _on_grid(head: Head, matte: Matte) -> _Head:
@@ -119,6 +130,8 @@ def _palm(matte: Matte, head: _Head, region: Array, steps: Array, origin: comple
     rows, columns = np.nonzero(region)
     radii = cv2.distanceTransform(framed, cv2.DIST_L2, 5)[1:, 1:][rows, columns] - 0.5
     cells, along = columns + 1j * rows + origin, steps[rows, columns]
+    if not along.any():  # the arm is hidden or lost
+        along = np.abs(cells - head.centre)
     near_end = radii * (np.abs(cells - cells[along.argmax()]) <= LONGEST_HAND * radii + 1)
     radius = float(near_end.max())
     core = cells[near_end >= 0.85 * radius]

@@ -61,6 +61,27 @@ def test_no_head_is_taken_for_a_hand():
     assert HandFinder().find(rgb, matte_of(rgb, alpha | twin_alpha, heads), 0) == []
 
 
+def test_a_hand_that_passes_for_a_second_head_is_still_a_hand():
+    actor = Actor(3, 0, SIZE)
+    matte = seen(actor, Pose(0.33 + 0.05j))[0]
+    (hand,) = HandFinder().find(matte.rgb, matte, 0)
+    x, y = in_frame(hand.palm, matte.grid.shape)
+    doubled = replace(matte, heads=(*matte.heads, replace(actor.head(), x=x, y=y)))
+    assert [found.tip for found in HandFinder().find(matte.rgb, doubled, 0)] == [hand.tip]
+
+
+def test_a_hand_whose_sleeve_the_cut_out_lost_is_found():
+    actor = Actor(3, 0, SIZE)
+    actor.sleeves = True
+    matte, tip = seen(actor, POINTING)
+    cell = round(
+        tip[0] / SIZE[0] * matte.grid.shape[1]
+        - actor.side * 0.3 * matte.grid.focal / actor.distance_m
+    )
+    matte.speaker[:, cell - 1 : cell + 2] = 0
+    assert np.hypot(*(dot_in(held(Rig(SIZE, pointer=True), matte)) - tip)) < 0.02 * SIZE[1]
+
+
 def test_a_skin_coloured_shirt_does_not_hide_the_hand():
     actor = Actor(2, 0, SIZE)
     actor.shirt = actor.skin

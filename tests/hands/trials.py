@@ -9,6 +9,7 @@ from app.pipeline.processor import Processor
 from app.settings import Settings
 from gpu_kernels.cpu import HOST
 from tests.hands import clips
+from tests.stage.rig import matte_of
 
 DOT_RED = np.array([255, 40, 40])
 
@@ -19,14 +20,18 @@ def dot_in(picture):
     return np.array([red["m10"], red["m01"]]) / red["m00"] if red["m00"] else None
 
 
-def play(actor, poses, networks=None, **changes):
+def play(actor, poses, networks=None, given_outline=False, **changes):
     """Yields each picture, the stage, and the true fingertip."""
     settings = Settings(**{"background": "#000000", **changes})
     with closing(Processor(HOST, actor.size, live=False)) as processor:
-        processor.segmenter.networks = networks
+        processor.segmenter.networks, stage = networks, processor.stage
         for index, pose in enumerate(poses):
-            frame, _, tip = actor.frame(pose, index)
-            yield processor.process(frame, settings)[0], processor.stage, tip
+            frame, alpha, tip = actor.frame(pose, index)
+            if given_outline:
+                matte = matte_of(frame.color, alpha, (actor.head(),), frame.depth / 1000)
+                yield stage.compose(frame, matte, settings), stage, tip
+            else:
+                yield processor.process(frame, settings)[0], stage, tip
 
 
 def fingertip_errors(actor, seconds=1.0, **options):

@@ -1,5 +1,7 @@
 """The speaker lock, for methods that have regions and no other cue."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gpu_kernels.backend import Array
@@ -23,8 +25,13 @@ class RegionLock:
     def update(self, grid: Grid, mask: Array, proof: Array, click: Click) -> Cast:
         """A region is someone if the mean of `proof` in it is above one half; no shape will do."""
         regions, proof = Regions.of(mask), np.asarray(proof, np.float32)
-        mask = regions.cells(np.maximum(regions.mean(proof), regions.mean(self._before)) > 0.5)
+        followed = regions.mean(self._before) > 0.5
+        mask = regions.cells(followed | (regions.mean(proof) > 0.5))
         cast = self._lock.update(grid, mask, (None, proof, proof), None, click)
+        if cast.shown and not click and not cast.shown[0].depth_m:
+            # An arm that comes up from below is a region of its own, and too small for a person.
+            rising = regions.boxes[:, 1] + regions.boxes[:, 3] == len(mask)
+            cast = replace(cast, body=cast.body | regions.cells(followed & rising))
         self._before = cast.body.astype(np.float32)
         return cast
 

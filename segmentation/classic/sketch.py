@@ -10,7 +10,6 @@ from segmentation.classic.silhouettes import Silhouettes
 from segmentation.cues.room import Comparison
 from segmentation.grid import Grid
 from segmentation.matte import Cue
-from segmentation.morphology import grow
 from segmentation.workbench import Workbench
 
 NO_START = "This method needs a scan of the empty room, or else depth or the person network."
@@ -32,6 +31,6 @@ class Sketcher:
             return None
         if (person := self._guide.person(grid, cues)) is not None:
             likely = (person > 0.5).view(np.uint8)
-            return Sketch(grow(self._guide.living(grid, likely, person), 1), likely)
+            return Sketch(self._guide.living(grid, likely, person), likely)
         cast = self._silhouettes.find(grid, room, cues, None)
-        return Sketch(grow(cast.body, 1), cast.body | cast.bystanders)
+        return Sketch(cast.body, cast.body | cast.bystanders)

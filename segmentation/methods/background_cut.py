@@ -27,7 +27,7 @@ DISTINCT_NATS = 5.0  # palettes this far apart leave the local model a third of 
 SURELY_NOT_ROOM = 30.0  # in variances
 SHAKE = 0.01  # of the squared step to a neighbour: the camera may move by a tenth of a cell
 # In levels squared: an edge of the room that halves a contrast, and a change that ends that.
-ROOM_EDGE, CHANGED = 25.0, 100.0
+ROOM_EDGE, CHANGED = 25.0, 25.0
 MAJOR_SHARE = 0.25  # of the room, changed at once
 REBUILDING_S = 1.0
 
@@ -68,7 +68,8 @@ class BackgroundCut:
         unsure = self._uncertainty
         seeds = shrink((misfit > SURELY_NOT_ROOM * (1 + 10 * unsure)).view(np.uint8), 1)
         self._speaker.fit(grid.color[:, seeds > 0])
-        self._room.fit(np.where(self._was_room, grid.color, room.color).reshape(3, -1))
+        rebuilt = self._was_room & (unsure > 0.5)
+        self._room.fit(np.where(rebuilt, grid.color, room.color).reshape(3, -1))
 
         # Palettes that differ need only the global model; alike, the two count equally.
         fitted = self._speaker.fitted and self._room.fitted

@@ -3,15 +3,13 @@
 import hashlib
 import logging
 import os
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from app.errors import UserError
+from app.stderr import hushed
 from gpu_kernels.backend import Array
 from segmentation.networks import Networks
 
@@ -102,7 +100,7 @@ class LiteNetwork:
         from ai_edge_litert.interpreter import Interpreter
 
         self._interpreter = Interpreter(model_content=path.read_bytes(), num_threads=1)
-        with _no_native_stderr():
+        with hushed():  # LiteRT announces its delegate, and has no setting to stop it
             self._interpreter.allocate_tensors()
         (source,) = self._interpreter.get_input_details()
         self._input = source["index"]
@@ -113,17 +111,3 @@ class LiteNetwork:
         self._interpreter.set_tensor(self._input, rgb[None])
         self._interpreter.invoke()
         return [self._interpreter.get_tensor(output)[0] for output in self._outputs]
-
-
-_stderr_lock = threading.Lock()
-
-
-@contextmanager
-def _no_native_stderr() -> Iterator[None]:
-    """LiteRT announces its delegate from C++, and has no setting to stop it."""
-    with _stderr_lock, Path(os.devnull).open("wb") as nowhere, os.fdopen(os.dup(2)) as stderr:
-        os.dup2(nowhere.fileno(), 2)
-        try:
-            yield
-        finally:
-            os.dup2(stderr.fileno(), 2)

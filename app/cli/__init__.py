@@ -6,8 +6,8 @@ import signal
 import typer
 
 from app.cli.commands import commands
-from app.cli.console import say
 from app.errors import UserError
+from app.stderr import say
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -16,8 +16,12 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         return int(commands(arguments, "downstage", standalone_mode=False) or 0)
     except typer.TyperException as error:
-        say(f"{error.format_message()} See `downstage --help`.")
+        context = getattr(error, "ctx", None)
+        command = context.command_path if context else "downstage"
+        say(f"{error.format_message()} See `{command} --help`.")
         return error.exit_code
     except (UserError, OSError) as error:
         say(str(error))
-        return 1
+    except MemoryError:
+        say("There is not enough memory. Close other programs, or choose a smaller --size.")
+    return 1

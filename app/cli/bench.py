@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from app.cli.console import with_progress
 from app.cli.offline import Job, networks_for
+from app.cli.progress import with_progress
 from app.picture import Picture
 from app.settings import Settings
 from app.sources import open_source

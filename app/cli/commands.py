@@ -195,10 +195,12 @@ def record(
 
 @commands.command()
 def ctl(
-    action: Annotated[str, typer.Argument(help="next, previous, hide, show or preset.")],
-    name: Annotated[str | None, typer.Argument(help="The preset's name.")] = None,
+    action: Annotated[
+        str, typer.Argument(metavar="ACTION", help="next, previous, hide, show or preset.")
+    ],
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A preset's name.")] = None,
 ) -> None:
-    """Turn the page, hide the speaker or switch preset in the running app."""
+    """Turn the page, hide or switch preset in the running app."""
     from app.pipeline.control import send_command
 
     send_command(action, name)
@@ -207,9 +209,10 @@ def ctl(
 @commands.command()
 @with_settings({"models"})
 def doctor(*, overrides: dict[str, Any]) -> int:
-    """Check cameras, the virtual camera, the GPU and the weights, and say how to fix each.
+    """Find what is missing, and say how to fix it.
 
-    It changes nothing, and exits with 1 if it finds a fault.
+    It checks the cameras, the virtual camera, Qt's libraries, the GPU and the weights. It
+    changes nothing, and exits with 1 if it finds a fault.
     """
     from app.cli.doctor import doctor
 

@@ -4,14 +4,15 @@ import json
 from pathlib import Path
 from typing import Any
 
-from app.cli.console import say, with_progress
 from app.cli.offline import backend_for, networks_for, scan_for
+from app.cli.progress import with_progress
 from app.errors import UserError
 from app.evaluation.score import HEADINGS, Measures, mean
 from app.evaluation.sheet import Cell, contact_sheet
 from app.evaluation.trial import Labelled, Runner, Trial
 from app.outputs.files import drafts_in
 from app.settings import Settings
+from app.stderr import say
 
 Results = dict[str, dict[str, Trial]]  # by method, then by recording
 

@@ -1,16 +1,38 @@
 """What the offline commands share: the frames they read and the processor they start from."""
 
-from app.cli.console import say
+import sys
+
+from numba.core import event
+
+from app.cli.progress import COMPILING
 from app.errors import UserError
 from app.picture import Picture
 from app.pipeline.processor import Processor
 from app.pipeline.room import recorded_scan
 from app.settings import Settings
+from app.stderr import say
 from app.weights import fetch_networks
 from gpu_kernels.backend import Backend, BackendError, open_backend
 from segmentation.frame import Frame
 from segmentation.matte import Matte
 from segmentation.networks import Networks
+
+
+class CompileNotice(event.Listener):  # type: ignore[misc]
+    """Says once why the progress bar stands still."""
+
+    said = False
+
+    def on_start(self, _: object) -> None:
+        if not self.said and sys.stderr.isatty():
+            self.said = True
+            say(COMPILING)
+
+    def on_end(self, _: object) -> None:
+        return
+
+
+event.register("numba:compile", CompileNotice())
 
 
 class Job:

@@ -3,11 +3,12 @@
 from contextlib import closing, suppress
 from pathlib import Path
 
-from app.cli.console import say, with_progress
+from app.cli.progress import with_progress
 from app.outputs.recorder import save_recording
 from app.settings import Settings
 from app.sources import open_source
 from app.sources.clip import Clip
+from app.stderr import say
 
 A_DAY_S = 86_400
 

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import cv2
 
-from app.cli.console import with_progress
 from app.cli.offline import Job, networks_for
+from app.cli.progress import with_progress
 from app.errors import UserError
 from app.outputs.files import NUMBERED_PNGS, Write, png_folder
 from app.outputs.video import video_file
@@ -17,7 +17,6 @@ from app.settings import Settings
 from app.sources import open_source
 from app.sources.clip import Clip
 from app.sources.source import Source
-from app.sources.video import Video
 from gpu_kernels.backend import Array
 from segmentation.matte import Matte
 
@@ -97,7 +96,7 @@ def _video(
     path: Path, job: Job, source: Source, alpha: bool = False
 ) -> AbstractContextManager[Write]:
     size, fps = job.processor.stage.size, job.settings.fps or source.fps
-    return video_file(path, size, fps, alpha, source.path if isinstance(source, Video) else None)
+    return video_file(path, size, fps, alpha, source.sound)
 
 
 def _is_file(path: Path) -> bool:
@@ -113,6 +112,8 @@ def _check_targets(targets: list[Path], settings: Settings) -> None:
     given = settings.source, settings.background, settings.slides, settings.room
     inputs = [Path(path) for path in given if path and Path(path).exists()]
     for target in filter(Path.exists, targets):
+        if not (target.is_file() or target.is_dir()):
+            raise UserError(f"Can't write {target}. Name a video file or a folder.")
         replaced = [target, *(target.glob(NUMBERED_PNGS) if target.is_dir() else ())]
         in_use = {path.resolve() for path in inputs} | {
             (folder / stream).resolve() for folder in inputs for stream in STREAMS

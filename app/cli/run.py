@@ -5,12 +5,13 @@ from contextlib import suppress
 from math import inf
 from typing import Any
 
-from app.cli.console import say
+from app.cli.progress import COMPILING
 from app.errors import UserError
 from app.pipeline.control import ControlServer
 from app.pipeline.session import Session
 from app.pipeline.status import Status
 from app.sources import is_camera
+from app.stderr import say
 from app.storage.log import start_log
 from app.storage.settings import SettingsStore
 
@@ -54,7 +55,7 @@ def _check_start(session: Session, status: Status, overrides: dict[str, Any]) ->
 def _news(status: Status) -> list[str]:
     lines = [
         status.on_air and f'On air. In the call, pick the camera "{status.camera_name}".',
-        status.compiled is not None and "Compiling for this computer, on the first start only.",
+        status.compiled is not None and COMPILING,
         status.on_air and status.idle and "No call is watching, so the real camera rests.",
     ]
     return [line for line in lines if line] + list(status.problems)

@@ -23,7 +23,7 @@ WAITING = 4  # pictures that may wait for their encoder
 @contextmanager
 def png_folder(folder: Path, convert: int | None) -> Iterator[Write]:
     """`convert` is OpenCV's code from what is written to BGR."""
-    numbers = itertools.count()
+    names = (f"{number:06}.png" for number in itertools.count())
 
     def save(path: Path, pixels: Array) -> None:
         converted = pixels if convert is None else cv2.cvtColor(pixels, convert)
@@ -31,8 +31,9 @@ def png_folder(folder: Path, convert: int | None) -> Iterator[Write]:
 
     with drafts_in(folder, folder) as drafts:
         with encoders(WAITING) as submit:
-            yield lambda pixels, _: submit(save, drafts / f"{next(numbers):06}.png", pixels)
-        for earlier in folder.glob(NUMBERED_PNGS):  # or a longer render's end would stay
+            yield lambda pixels, _: submit(save, drafts / next(names), pixels)
+        # The end of a longer render goes, but no other picture that has a number for a name.
+        for earlier in itertools.takewhile(Path.is_file, (folder / name for name in names)):
             earlier.unlink()
         for draft in drafts.iterdir():
             draft.replace(folder / draft.name)

@@ -1,21 +1,27 @@
 """A recording folder: camera.json and numbered pictures. docs/cameras.md describes it."""
 
 import json
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 
 from app.errors import UserError
 from app.settings import Settings
 from app.sources.source import SIZE_CURE, Source, checked_size
+from app.storage.files import NewerFormatError, check_format
 from gpu_kernels.backend import Array
 from segmentation.frame import Frame, Lens
 
+FORMAT = 1
 PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png"}
+MOST_DIGITS = 8  # a longer number is a time stamp, and would make the gaps between frames vast
+
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # it is refused anyway
 
 
 class CameraFile(BaseModel):
@@ -23,6 +29,7 @@ class CameraFile(BaseModel):
 
     model_config = ConfigDict(allow_inf_nan=False)
 
+    format: PositiveInt = FORMAT
     fps: float = Field(ge=0.1, le=1000)
     depth_units: float = Field(0.001, gt=0, le=0.1)
     fx: PositiveFloat
@@ -42,6 +49,8 @@ class Recording(Source):
         )
         if not self._color:
             raise UserError(f"{folder / 'color'} has no frames: 000000.jpg, 000001.jpg and so on.")
+        if max(self._color) >= 10**MOST_DIGITS:
+            raise UserError(f"Number the frames in {folder} from 000000, not by their time.")
         if self._right and self._camera.baseline is None and not settings.calibration:
             raise UserError(
                 f"{folder} has right/, so its camera.json needs a baseline in metres. "
@@ -89,13 +98,18 @@ class Recording(Source):
 
 def _read_camera(path: Path) -> CameraFile:
     try:
-        return CameraFile.model_validate(json.loads(path.read_bytes()))
+        entries = json.loads(path.read_bytes())
+        if isinstance(entries, dict):
+            check_format(entries.get("format", FORMAT), FORMAT)
+        return CameraFile.model_validate(entries)
+    except NewerFormatError:
+        raise UserError(f"{path.parent} comes from a newer Downstage. Upgrade yours.") from None
     except FileNotFoundError:
         raise UserError(f"{path.parent} is not a recording: it has no camera.json.") from None
     except ValidationError as error:
         fault = error.errors()[0]
         raise UserError(f"{path}: {' '.join(map(str, fault['loc']))}: {fault['msg']}.") from None
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise UserError(f"Can't read {path} as JSON: {error}.") from None
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, Protocol
 
 from app.errors import UserError
@@ -21,6 +22,7 @@ class Source(Protocol):
     count: int | None = None  # of frames; None if it has no end or does not say
     live: bool = False  # a camera keeps its own time; the others deliver as fast as they are read
     notice: str = ""  # why it works less well than it could
+    sound: Path | None = None  # a file whose sound goes with the frames
     aligned: bool = False  # set it to be given no raw depth, which costs a RealSense 4 ms a frame
 
     def frames(self) -> Iterator[Frame]:

@@ -31,6 +31,7 @@ class Stereo(Source):
         self._source, (width, height) = source, source.size
         self.name, self.key, self.notice = source.name, f"stereo:{source.key}", source.notice
         self.fps, self.count, self.live = source.fps, source.count, source.live
+        self.sound = source.sound
         self.size = checked_size((width // 2 if side_by_side else width, height), source.name)
 
         matrices, bends = self._fitted(calibration), calibration.distortions

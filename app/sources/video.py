@@ -10,18 +10,21 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from app.errors import UserError
-from app.settings import Settings
-from app.sources.source import Source, checked_size
+from app.settings import LARGEST_SIDE_PX, Settings
+from app.sources.source import SIZE_CURE, Source, checked_size
 from gpu_kernels.backend import Array
 from segmentation.frame import Frame, Lens
 
-NO_NETWORK = {"protocol_whitelist": "none"}  # or a playlist would fetch what it lists
+CAUTION = {
+    "protocol_whitelist": "none",  # or a playlist would fetch what it lists
+    "max_pixels": str(4 * LARGEST_SIDE_PX**2),  # opening a file decodes its first picture
+}
 
 
 class Video(Source):
     def __init__(self, spec: str, settings: Settings) -> None:
         self.path = Path(spec).resolve()
-        self.name, self.key = self.path.name, str(self.path)
+        self.name, self.key, self.sound = self.path.name, str(self.path), self.path
         self._reformatter = VideoReformatter()
         first = next(self._decoded(), None)
         if first is None:
@@ -47,6 +50,8 @@ class Video(Source):
         try:
             with opened(self.path) as container:
                 for stream in container.streams.video[:1]:
+                    if not stream.width:
+                        raise UserError(f"{self.path} is damaged or far too large. {SIZE_CURE}")
                     checked_size((stream.width, stream.height), self.path)
                     self.fps = float(stream.average_rate or stream.guessed_rate or 30)
                     self.count = stream.frames or None
@@ -61,6 +66,6 @@ class Video(Source):
 def opened(path: Path) -> Iterator[InputContainer]:
     with (
         path.open("rb") as file,
-        av.open(file, "r", options=NO_NETWORK, metadata_errors="ignore") as container,
+        av.open(file, "r", options=CAUTION, metadata_errors="ignore") as container,
     ):
         yield container

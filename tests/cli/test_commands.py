@@ -53,7 +53,9 @@ def test_help_loads_no_heavy_library():
         ("render in --alpha a --background gone.png", "gone.png"),
         ("render in --alpha a --slides [b]gone.pdf", "[b]gone.pdf"),
         ("render demo --size 160x90 --alpha a --room in", "is 64x48, but the source is 160x90"),
+        ("render in --output /dev/null", "Name a video file or a folder"),
         ("bench in --colour", "No such option: --colour"),
+        ("record", "See `downstage record --help`"),
         ("--size 64x48 bench in", "Put --size after `bench`"),
         ("rendre", "No such command"),
         ("record in --source demo --size 160x90", "not an empty folder"),
@@ -89,16 +91,16 @@ def test_run_streams_obeys_ctl_and_ends_on_the_backdrop(downstage, monkeypatch):
 
     thread = Thread(target=presenter)
     thread.start()
-    status, _, errors = downstage(*RUN, "--background", "#000000")
+    status, _, _ = downstage(*RUN, "--background", "#000000")
     thread.join()
     assert (status, len(statuses), call.closed, sees_speaker()) == (0, 2, 1, False)
-    assert 'On air. In the call, pick the camera "Test Camera".' in errors
 
 
 def test_run_ends_by_itself(downstage, monkeypatch):
     call = register_camera(monkeypatch)
-    assert downstage(*RUN, "--seconds", "0.1")[0] == 0
-    assert (call.frames[-1].shape, call.closed) == ((90, 160, 3), 1)
+    status, _, errors = downstage(*RUN, "--seconds", "0.1")
+    assert (status, call.frames[-1].shape, call.closed) == (0, (90, 160, 3), 1)
+    assert 'On air. In the call, pick the camera "Test Camera".' in errors
 
 
 def test_the_window_gets_only_the_settings_given(downstage, monkeypatch):

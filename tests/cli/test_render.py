@@ -117,9 +117,9 @@ def test_no_tick_is_missed_and_none_shows_the_future(steps_s, fps):
 
 def test_a_shorter_render_replaces_a_longer_one_and_nothing_else(downstage):
     downstage("render", *DEMO, "--output", "out")
-    Path("out/notes.txt").write_text("mine")
+    Path("out/202401.png").write_text("mine")
     downstage("render", *DEMO, "--output", "out", "--seconds", "0.1")
-    Path("out/notes.txt").unlink()
+    Path("out/202401.png").unlink()
     assert len(pngs("out")) == 3
 
 

@@ -75,6 +75,9 @@ def png_claiming(side):
     [
         ("camera.json", b"{", "as JSON"),
         ("camera.json", b"[]", "camera.json"),
+        ("camera.json", b"[" * 100_000, "as JSON"),
+        ("camera.json", b'{"format": 2}', "newer Downstage"),
+        ("color/1700000000033.png", png(np.zeros((48, 64), np.uint8)), "from 000000"),
         ("camera.json", json.dumps(CAMERA | {"fps": 0}).encode(), "fps"),
         ("camera.json", json.dumps(CAMERA | {"fx": float("nan")}).encode(), "fx"),
         ("camera.json", json.dumps(CAMERA | {"depth_units": None}).encode(), "depth_units"),

@@ -1,5 +1,6 @@
 """A .bag or .db3 that the SDK recorded."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ class RealSenseFile(Streams):
         if not path.is_file():
             raise UserError(f"There is no file called {spec}.")
         try:
-            self._choose(sdk().context().load_device(str(path)), *camera_mode(settings))
+            self._choose(sdk().context().load_device(os.fsencode(path)), *camera_mode(settings))
         except RuntimeError as error:
             raise self._unreadable(error) from None
 
@@ -38,7 +39,7 @@ class RealSenseFile(Streams):
     def _framesets(self) -> Iterator[Any]:
         self.close()
         pipeline, config = sdk().pipeline(), sdk().config()
-        config.enable_device_from_file(str(self._path), repeat_playback=False)
+        config.enable_device_from_file(os.fsencode(self._path), repeat_playback=False)
         for mode in [self._color, self._depth[1]] if self._depth else [self._color]:
             config.enable_stream(mode.stream_type(), mode.format(), mode.fps())
         playback = config.resolve(sdk().pipeline_wrapper(pipeline)).get_device().as_playback()

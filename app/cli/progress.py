@@ -1,4 +1,4 @@
-"""What commands say besides their result. It all goes to standard error."""
+"""Progress on long work."""
 
 import sys
 from collections.abc import Iterable, Iterator
@@ -6,9 +6,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-
-def say(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
+COMPILING = "Compiling for this computer, on the first start only."
 
 
 def with_progress(frames: Iterable[T], label: str, total: int | None) -> Iterator[T]:

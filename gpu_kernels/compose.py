@@ -22,6 +22,7 @@ CLIP_Y, CLIP_X, CLIP_ROWS, CLIP_COLUMNS, CLIP_RADIUS = range(11, 16)
 # A reach has a row for down and one for across. Tile i reads the camera's tiles from
 # FIRST + i * STEP to SPAN further on, provided that SHOWN_FROM <= i < SHOWN_TO.
 FIRST, STEP, SPAN, SHOWN_FROM, SHOWN_TO = range(5)
+TILE_WORDS = TILE_COLUMNS // 8
 
 
 def fill(y: int, x: int, canvas: Array, level: int) -> None:
@@ -56,37 +57,44 @@ def quad_mean_of_speaker(y: int, x: int, plane: Array, alpha: Array, half: Array
 
 
 def find_speaker(y: int, x: int, quad_alpha: Array, occupied: Array) -> None:
-    """One call is a tile of quads. `quad_alpha` is padded to whole tiles."""
-    bits = np.uint8(0)
+    """One call is a tile of quads. `quad_alpha` is padded to whole tiles, and read as uint64."""
+    bits = np.uint64(0)
     for row in range(TILE_ROWS):
-        for column in range(TILE_COLUMNS):
-            bits = np.uint8(bits | quad_alpha[TILE_ROWS * y + row, TILE_COLUMNS * x + column])
-    occupied[y, x] = bits
+        for word in range(TILE_WORDS):
+            bits |= quad_alpha[TILE_ROWS * y + row, TILE_WORDS * x + word]
+    occupied[y, x] = bits != 0
 
 
-def choose_tiles(y: int, x: int, occupied: Array, reach: Array, luma: Array, chroma: Array) -> None:
-    """Mark a tile of quads, and its four of luma, if it shows some of the speaker."""
+def choose_tiles(
+    y: int, x: int, occupied: Array, reach: Array, luma: Array, chroma: Array, linger: int
+) -> None:
+    """Mark a tile of quads, and its four of luma: 2 if it shows some of the speaker.
+
+    With `linger` 1, a tile that they have just left is marked once more, with 1.
+    """
     top, bottom = _reached(reach, 0, y, occupied.shape[0])
     left, right = _reached(reach, 1, x, occupied.shape[1])
-    bits = 0
+    mark = int(chroma[y, x]) >> 1 & linger
     for row in range(top, bottom):
         for column in range(left, right):
-            bits |= int(occupied[row, column])
-    chroma[y, x] = luma[2 * y, 2 * x] = luma[2 * y, 2 * x + 1] = bits
-    luma[2 * y + 1, 2 * x] = luma[2 * y + 1, 2 * x + 1] = bits
+            mark |= 2 * int(occupied[row, column])
+    chroma[y, x] = luma[2 * y, 2 * x] = luma[2 * y, 2 * x + 1] = mark
+    luma[2 * y + 1, 2 * x] = luma[2 * y + 1, 2 * x + 1] = mark
 
 
-def blend(y: int, x: int, plane: Array, alpha: Array, canvas: Array, speaker: Array) -> None:
+def blend(
+    y: int, x: int, plane: Array, alpha: Array, behind: Array, canvas: Array, speaker: Array
+) -> None:
     """The speaker where the camera saw them, pixel for pixel."""
-    canvas[y, x] = _over(canvas[y, x], plane[y, x], alpha[y, x], speaker)
+    canvas[y, x] = _over(behind[y, x], plane[y, x], alpha[y, x], speaker)
 
 
 def blend_mirrored(
-    y: int, x: int, plane: Array, alpha: Array, canvas: Array, speaker: Array
+    y: int, x: int, plane: Array, alpha: Array, behind: Array, canvas: Array, speaker: Array
 ) -> None:
     # Unsigned, so that the index needs no check for wrapping and the loop vectorises.
     column = np.uint64(plane.shape[1] - 1 - x)
-    canvas[y, x] = _over(canvas[y, x], plane[y, column], alpha[y, column], speaker)
+    canvas[y, x] = _over(behind[y, x], plane[y, column], alpha[y, column], speaker)
 
 
 def resample_rows(y: int, x: int, plane: Array, alpha: Array, pairs: Array, speaker: Array) -> None:

@@ -5,11 +5,10 @@ from math import inf
 import cv2
 import numpy as np
 
-from app.stage.canvas import Canvas
-from app.stage.geometry import WHOLE, Size, middle
+from app.stage.geometry import Size, middle
 from gpu_kernels import compose
 from gpu_kernels.backend import Array, Backend
-from gpu_kernels.planes import BLACK, GREY_CHROMA
+from gpu_kernels.planes import BLACK, GREY_CHROMA, new_planes
 from segmentation.matte import Matte
 
 SHRINK = 3  # grid cells to one of the blur's
@@ -31,25 +30,20 @@ KEPT_S = 0.06
 class BlurredRoom:
     def __init__(self, backend: Backend, size: Size) -> None:
         self._backend, self._size = backend, size
-        self._rows: list[Array] = []  # for each plane, a few of its full width
+        self.planes = new_planes(backend, size[::-1])
         self._made_s = -inf
 
-    def paint(self, canvas: Canvas, matte: Matte) -> None:
-        if not 0 < matte.grid.time_s - self._made_s < KEPT_S:
-            self._rows, self._made_s = self._widened(_blurred(matte)), matte.grid.time_s
-        canvas.soiled = WHOLE
-        for rows, target in zip(self._rows, canvas.planes, strict=True):
-            step = len(rows) / len(target)
-            self._backend.run(compose.stretch_rows, target.shape, rows, target, step)
-
-    def _widened(self, room: Array) -> list[Array]:
+    def update(self, matte: Matte) -> bool:
+        """Whether the planes have changed."""
+        if 0 < matte.grid.time_s - self._made_s < KEPT_S:
+            return False
+        room, self._made_s = _blurred(matte), matte.grid.time_s
         room = room[middle((room.shape[1], room.shape[0]), self._size)] + ZERO
-        widths = self._size[0], self._size[0] // 2, self._size[0] // 2
-        wide = [
-            cv2.resize(plane, (width, len(plane)), interpolation=cv2.INTER_CUBIC)
-            for plane, width in zip(cv2.split(room), widths, strict=False)
-        ]
-        return [self._backend.upload(f"blur {i}", rows) for i, rows in enumerate(wide)]
+        for name, plane, target in zip("yuv", cv2.split(room), self.planes, strict=False):
+            wide = cv2.resize(plane, (target.shape[1], len(plane)), interpolation=cv2.INTER_CUBIC)
+            rows, step = self._backend.upload(f"blur {name}", wide), len(wide) / len(target)
+            self._backend.run(compose.stretch_rows, target.shape, rows, target, step)
+        return True
 
 
 def _blurred(matte: Matte) -> Array:

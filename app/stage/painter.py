@@ -32,30 +32,40 @@ class Painter:
         self._scratch: dict[str, Array] = {}
         self._row_tiles: dict[tuple[int, ...], Planes] = {}
 
-    def restore(self, canvas: Canvas, backdrop: Planes) -> None:
-        if canvas.soiled != WHOLE:
-            self._copy(backdrop, canvas, canvas.speaker_tiles)
-        if not canvas.soiled.empty:
-            self._copy(backdrop, canvas, self._tiles("soiled", canvas.soiled))
-        canvas.soiled = NOWHERE
-
-    def speaker(self, canvas: Canvas, matte: Matte, placement: Placement, tint: Tint) -> None:
-        """Only the tiles in which they show are touched."""
+    def scene(
+        self,
+        canvas: Canvas,
+        behind: Planes,
+        matte: Matte,
+        placement: Placement,
+        tint: Tint,
+        bubble: Disc | None = None,
+    ) -> None:
+        """The backdrop, the bubble and the speaker. Only tiles that may differ are touched."""
         backend, (rows, columns) = self._backend, matte.alpha.shape
-        alphas = self._alphas(matte.alpha, (rows, columns), 0)
-        occupied = self._scratch_for("occupied", tile_shape(alphas.u.shape))
-        backend.run(compose.find_speaker, occupied.shape, alphas.u, occupied)
         plan, tiles = plan_for(self._size, (columns, rows), placement), canvas.speaker_tiles
-        self._choose("speaker", occupied, plan.reach, tiles)
         numbers = backend.upload(
             "speaker", numbers_for(self._size, plan.camera_px, placement, tint)
         )
-        if plan.row_reach is None:
+        alphas = self._alphas(matte.alpha, (rows, columns), 0)
+        occupied = self._scratch_for("occupied", tile_shape(alphas.u.shape))
+        backend.run(compose.find_speaker, occupied.shape, alphas.u.view(np.uint64), occupied)
+        if not canvas.soiled.empty:
+            self._copy(behind, canvas, self._tiles("soiled", canvas.soiled))
+            canvas.soiled = NOWHERE
+
+        if plan.row_reach is None:  # one pass both restores and blends
+            self._choose("speaker", occupied, plan.reach, tiles, linger=1)
             blend = compose.blend_mirrored if placement.mirrored else compose.blend
             for i, target in enumerate(canvas.planes):
-                args = matte.foreground[i], alphas[i], target, numbers[i]
+                args = matte.foreground[i], alphas[i], behind[i], target, numbers[i]
                 backend.run(blend, target.shape, *args, tiles=tiles[i])
             return
+
+        self._copy(behind, canvas, tiles)
+        if bubble:
+            self.disc(canvas, "bubble", bubble)
+        self._choose("speaker", occupied, plan.reach, tiles)
         planes = matte.foreground
         for level in range(1, plan.halvings + 1):
             planes, alphas = self._halved(planes, alphas, level)
@@ -63,13 +73,12 @@ class Painter:
             self._row_tiles[quads] = new_tiles(backend, quads)
         self._choose("rows", occupied, plan.row_reach, row_tiles := self._row_tiles[quads])
         for i, target in enumerate(canvas.planes):
-            shape = len(target), planes[i].shape[1] - 1
+            shape, own = (len(target), planes[i].shape[1] - 1), numbers[i]
             pairs = self._scratch_for(f"pairs {plan.halvings} {min(i, 1)}", shape, np.int32)
-            args = planes[i], alphas[i], pairs, numbers[i]
-            backend.run(compose.resample_rows, shape, *args, tiles=row_tiles[i])
             backend.run(
-                compose.blend_resampled, target.shape, pairs, target, numbers[i], tiles=tiles[i]
+                compose.resample_rows, shape, planes[i], alphas[i], pairs, own, tiles=row_tiles[i]
             )
+            backend.run(compose.blend_resampled, target.shape, pairs, target, own, tiles=tiles[i])
 
     def disc(self, canvas: Canvas, name: str, disc: Disc) -> None:
         width, height = self._size
@@ -91,9 +100,11 @@ class Painter:
         for i, target in enumerate(canvas.planes):
             self._backend.run(compose.copy, target.shape, source[i], target, tiles=tiles[i])
 
-    def _choose(self, name: str, occupied: Array, reach: Array, tiles: Planes) -> None:
-        reach = self._backend.upload(f"{name} reach", reach)
-        self._backend.run(compose.choose_tiles, tiles.u.shape, occupied, reach, tiles.y, tiles.u)
+    def _choose(
+        self, name: str, occupied: Array, reach: Array, tiles: Planes, linger: int = 0
+    ) -> None:
+        args = occupied, self._backend.upload(f"{name} reach", reach), tiles.y, tiles.u, linger
+        self._backend.run(compose.choose_tiles, tiles.u.shape, *args)
 
     def _alphas(self, alpha: Array, shape: tuple[int, ...], level: int) -> Planes:
         """The alpha that goes with each plane. The quads' is padded to whole tiles."""

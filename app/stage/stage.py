@@ -18,7 +18,6 @@ from app.stage.painter import Disc, Painter
 from app.stage.scenery import Scene, Scenery
 from app.stage.slides import Slides
 from app.stage.still import yuv
-from gpu_kernels import compose
 from gpu_kernels.backend import Array, Backend
 from gpu_kernels.planes import Planes, planes_of
 from segmentation.frame import Frame
@@ -55,7 +54,7 @@ class Stage:
         self._backend, self._painter = backend, Painter(backend, self.size)
         self._canvases = [Canvas(backend, self.size) for _ in range(CANVASES)]
         self._turns, self._blur = cycle(self._canvases), BlurredRoom(backend, self.size)
-        self._on_black_and_white: list[Canvas] = []
+        self._mats: list[tuple[Canvas, Planes]] = []
         self._uploaded: tuple[Picture, Planes] | None = None
 
     @property
@@ -91,21 +90,16 @@ class Stage:
         placement = self._director.place(settings, camera, true_heads(matte), slides, step_s)
         self.placement, self._speaker = placement, matte.speaker
 
-        canvas, painter = next(self._turns), self._painter
-        if scene.blur:
-            self._blur.paint(canvas, matte)
-        else:
-            painter.restore(canvas, self._behind(scene, placement.slide, slide_room(settings)))
-        if placement.roundness and not self.speaker_box.empty:
-            painter.disc(canvas, "bubble", self._bubble(scene))
+        canvas, behind = next(self._turns), self._behind(scene, matte, slide_room(settings))
+        bubble = self._bubble(scene) if placement.roundness and not self.speaker_box.empty else None
         # A key colour must not spill, and a page turn must not change the speaker.
         lit = settings.match_light and not (scene.background.plain or slides)
         tint = self._light.tint(scene.background.mean if lit else None, step_s)
-        painter.speaker(canvas, matte, placement, tint)
+        self._painter.scene(canvas, behind, matte, placement, tint, bubble)
 
         dot, self.gesture, self.page_turn = self._signals(frame, matte, settings, step_s)
         if dot:
-            painter.disc(canvas, "pointer", dot)
+            self._painter.disc(canvas, "pointer", dot)
         return Picture(*self._backend.download(canvas.i420))
 
     def forget(self) -> None:
@@ -115,12 +109,10 @@ class Stage:
 
     def cutout(self, matte: Matte) -> Array:
         """The speaker alone, where `compose` has just put them, as RGBA with straight alpha."""
-        if not self._on_black_and_white:
-            self._on_black_and_white = [Canvas(self._backend, self.size) for _ in range(2)]
-        for canvas, level in zip(self._on_black_and_white, (0, 255), strict=True):
-            self._backend.run(compose.fill, canvas.i420.shape, canvas.i420, level)
-            self._painter.speaker(canvas, matte, self.placement, Tint())
-        on_black, on_white = self._backend.download(*(c.i420 for c in self._on_black_and_white))
+        self._mats = self._mats or [self._mat(level) for level in (0, 255)]
+        for canvas, behind in self._mats:
+            self._painter.scene(canvas, behind, matte, self.placement, Tint())
+        on_black, on_white = self._backend.download(*(canvas.i420 for canvas, _ in self._mats))
         alpha = 255 - cv2.subtract(on_white, on_black)
         rgba = cv2.cvtColor(cv2.divide(on_black, alpha, scale=255), cv2.COLOR_YUV2RGBA_I420)
         rgba[..., 3] = planes_of(alpha).y
@@ -132,6 +124,11 @@ class Stage:
 
     def close(self) -> None:
         self._scenery.close()
+
+    def _mat(self, level: int) -> tuple[Canvas, Planes]:
+        """A canvas, and a backdrop for it with this level in all three planes."""
+        canvas = Canvas(self._backend, self.size)
+        return canvas, planes_of(self._backend.keep(np.full(canvas.i420.shape, level, np.uint8)))
 
     def _step_s(self, time_s: float) -> float:
         last_s, self._time_s = self._time_s, time_s
@@ -152,8 +149,14 @@ class Stage:
             alone = self._alone = scene, room, scene.picture(room)
         return alone[2]
 
-    def _behind(self, scene: Scene, room: Rect, final_room: Rect) -> Planes:
+    def _behind(self, scene: Scene, matte: Matte, final_room: Rect) -> Planes:
         """The scene on the back end. It is painted and sent there only when it changes."""
+        if scene.blur:
+            if self._blur.update(matte) or self._uploaded:
+                self._uploaded = None
+                self.forget()
+            return self._blur.planes
+        room = self.placement.slide
         gliding = scene.page and room != final_room
         picture = scene.picture(room, sharp=False) if gliding else self._painted(scene, final_room)
         if self._uploaded is None or self._uploaded[0].i420 is not picture.i420:

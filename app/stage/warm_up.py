@@ -30,6 +30,8 @@ def warm_up(backend: Backend) -> None:
         with closing(Stage(backend, size, live=False)) as stage:
             stage.compose(frame, matte, settings)
     canvas = Canvas(backend, size)
-    Painter(backend, size).speaker(canvas, matte, Placement(mirrored=True), Tint())
+    Painter(backend, size).scene(
+        canvas, new_planes(backend, size), matte, Placement(mirrored=True), Tint()
+    )
     backend.download(canvas.i420)
     steps_from_chest(speaker, grid.depth_m, 0, 0)

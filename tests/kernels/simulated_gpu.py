@@ -31,6 +31,9 @@ class DeviceArray:
     def reshape(self, *shape):
         return DeviceArray(self._memory.reshape(*shape))
 
+    def view(self, dtype):
+        return DeviceArray(self._memory.view(dtype))
+
 
 class Stream:
     ptr, replays = 1, 0

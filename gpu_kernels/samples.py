@@ -70,16 +70,16 @@ def learn_samples(
     chances = real(int(is_room) + int(odds[other_row, other_column] >= 1.0)) * frames
     if real((dice >> 4) & 1023) * state[PERIOD, row, x] < 1024.0 * chances:
         _store(samples, model, row, (dice >> 14) % SAMPLES, x)
-        if is_room:
-            state[USUAL, row, x] = mix(state[USUAL, row, x], real(closest[row, x]), 0.05)
 
+    # A lesson stands for several frames, so each step is that many of the paper's.
     radius, usual = state[RADIUS, row, x], state[USUAL, row, x]
-    step = -RADIUS_STEP if radius > dials[OWN + 1] * usual else RADIUS_STEP
-    state[RADIUS, row, x] = max(radius * (1.0 + step), least)
-    period = state[PERIOD, row, x] + frames * (-PERIOD_DOWN if is_room else PERIOD_UP) / (
-        usual + 1.0
-    )
-    state[PERIOD, row, x] = clamp(period, SHORTEST_PERIOD, LONGEST_PERIOD)
+    if is_room:
+        usual = mix(usual, real(closest[row, x]), min(frames / real(SAMPLES), 1.0))
+    step = min(RADIUS_STEP * frames, 0.5) * radius
+    state[RADIUS, row, x] = max(clamp(dials[OWN + 1] * usual, radius - step, radius + step), least)
+    slowing = frames * (-PERIOD_DOWN if is_room else PERIOD_UP) / (usual + 1.0)
+    state[PERIOD, row, x] = clamp(state[PERIOD, row, x] + slowing, SHORTEST_PERIOD, LONGEST_PERIOD)
+    state[USUAL, row, x] = usual
 
 
 def _match_five(

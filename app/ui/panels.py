@@ -105,7 +105,7 @@ class Parameters(QWidget):
                 parameter.label,
                 f"{parameter.label}. By default {parameter.default:g}.",
                 (parameter.low, parameter.high),
-                "{:.3g}".format,
+                parameter.written.format,
                 partial(self._set, method, parameter),
                 automatic=parameter.default,
             )

@@ -18,10 +18,10 @@ def contrast(color: Array) -> Array:
     return steps
 
 
-def contrast_bonds(steps: Array, coherence: float, usual: float | None = None) -> Array:
-    """What each cut costs: less where the step is large beside the `usual` one."""
-    usual = float(steps.mean()) if usual is None else usual
-    bonds: Array = DILUTION + (1 - DILUTION) * np.exp(steps * (-0.5 / (usual + 1)))
+def contrast_bonds(steps: Array, coherence: float, attenuation: Array | float = 0.0) -> Array:
+    """What each cut costs: less where the step is large beside the usual one."""
+    steepness = steps / ((1 + attenuation) * (float(steps.mean()) + 1))
+    bonds: Array = DILUTION + (1 - DILUTION) * np.exp(-0.5 * steepness)
     return coherence * bonds
 
 

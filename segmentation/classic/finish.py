@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array
+from segmentation.classic.guide import Guide
 from segmentation.classic.lock import RegionLock, proof_by_scan
 from segmentation.cues.evidence import bonds
 from segmentation.cues.relief import read_relief
@@ -29,7 +30,7 @@ class Finish:
     """For methods that tell foreground from background, and know nothing of people."""
 
     def __init__(self, bench: Workbench) -> None:
-        self._bench, self._lock = bench, RegionLock(bench.intake)
+        self._bench, self._guide, self._lock = bench, Guide(bench), RegionLock(bench.intake)
 
     def matte(
         self,
@@ -41,14 +42,17 @@ class Finish:
         suspects: Array | None,
     ) -> Matte:
         """Show the speaker's part of `found`. `suspects` are not learned as room either."""
-        bench, proof = self._bench, proof_by_scan(room, cues) if Cue.SCAN in cues else found
+        bench, proof, person = self._bench, found, None  # without a scan, a sketch has vouched
+        if Cue.SCAN in cues:
+            proof = proof_by_scan(room, cues)
+            person = self._guide.person(grid, cues, self._lock.shown)
         if Cue.DEPTH in cues:
             regions = found & read_relief(grid).unbroken
-            cast = self._lock.update(grid, regions, proof, bench.click())
+            cast = self._lock.update(grid, regions, proof, person, bench.click())
             others = _others(grid, found, room, cast, tuning)
             cast = replace(cast, body=joined(found & ~others, cast.body), bystanders=others & found)
         else:
-            cast = self._lock.update(grid, found, proof, bench.click())
+            cast = self._lock.update(grid, found, proof, person, bench.click())
         return refined(bench, grid, cast, room, cues, tuning, suspects)
 
 
@@ -71,14 +75,18 @@ def refined(
     hair = hair_around(cast.spots, grid.shape)
     speaker = bench.cut_out(grid, cast.body, no_evidence, color_bonds, room, hair, tuning)
     people = speaker | cast.bystanders
-    learn_around(bench, grid, room, people if suspects is None else people | suspects)
+    learn_around(bench, grid, room, cues, people if suspects is None else people | suspects)
     return bench.matte(grid, speaker, cast.heads, cues)
 
 
-def learn_around(bench: Workbench, grid: Grid, room: Comparison, people: Array) -> None:
+def learn_around(
+    bench: Workbench, grid: Grid, room: Comparison, cues: frozenset[Cue], people: Array
+) -> None:
     """A part of someone that the method has missed must not become the room."""
-    if bench.room.scanned:
-        people = joined(_arrived(room) | people, people) if people.any() else _arrived(room)
+    if Cue.SCAN in cues and people.any():
+        people = joined(_arrived(room) | people, people)
+    elif Cue.SCAN in cues and Cue.NETWORK not in cues:
+        people = _arrived(room)
     bench.learn_room(grid, people)
 
 

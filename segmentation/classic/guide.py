@@ -1,7 +1,7 @@
-"""Stands in for the empty room that the papers start from, when there is no scan of it.
+"""Tells someone from something, which the papers' methods can't.
 
-A shelf can have a person's shape, and the network sees people in empty rooms. So nothing counts
-as someone until it has moved, or the network is all but certain of it.
+A shelf can have a person's shape, and the network sees people in empty rooms. So without a scan,
+nothing counts as someone until it has moved or the network is all but certain of it.
 """
 
 import cv2
@@ -14,7 +14,6 @@ from segmentation.grid import Grid
 from segmentation.matte import Cue
 from segmentation.morphology import grow
 from segmentation.regions import Regions
-from segmentation.tuning import Tuning
 from segmentation.workbench import Workbench
 
 MEMORY_S = 1.0  # a frame is compared with the mean of this much past, so that slow motion counts
@@ -25,26 +24,20 @@ LIVING_SHARE = 0.03  # of a region's cells have moved,
 SURE, SURE_SHARE = 0.95, 0.7  # or the network is this sure of so many
 
 
-def cues_used(bench: Workbench, grid: Grid, tuning: Tuning) -> frozenset[Cue]:
-    """With a scan, the papers' methods do without the network."""
-    cues = bench.cues(grid, tuning)
-    return cues - {Cue.NETWORK} if Cue.SCAN in cues else cues
-
-
 class Guide:
     def __init__(self, bench: Workbench) -> None:
         self._bench, self._person = bench, PersonCue(bench.intake)
-        self._living = np.zeros(bench.intake.grid_shape, np.uint8)
         self._moved = np.zeros(bench.intake.grid_shape, np.float32)
         self._past: Array | None = None  # luma
         self._nearness = np.zeros(bench.intake.grid_shape, np.float32)
 
-    def person(self, grid: Grid, cues: frozenset[Cue]) -> Array | None:
-        """What the network says, if there is one."""
+    def person(self, grid: Grid, cues: frozenset[Cue], before: Array) -> Array | None:
+        """What the network says, if there is one. `before` is where people were last."""
         networks = self._bench.networks
         if not networks or Cue.NETWORK not in cues:
             return None
-        self._person.update(networks.person, grid, False, self._living)
+        unhurried = Cue.SCAN in cues  # no outline depends on it then
+        self._person.update(networks.person, grid, unhurried, before)
         return self._person.probability
 
     def living(self, grid: Grid, candidates: Array, person: Array | None) -> Array:
@@ -58,8 +51,7 @@ class Guide:
         alive = regions.mean(self._moved) > LIVING_SHARE
         if person is not None:
             alive |= regions.mean((person > SURE).astype(np.float32)) > SURE_SHARE
-        self._living = regions.cells(alive)
-        return self._living
+        return regions.cells(alive)
 
     def _moving(self, grid: Grid) -> Array:
         luma, window = grid.color[0] + 8, (LIGHT_CELLS, LIGHT_CELLS)

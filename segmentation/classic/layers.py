@@ -15,7 +15,6 @@ import numpy as np
 from gpu_kernels.backend import Array
 from segmentation.classic.cut import contrast, contrast_bonds
 from segmentation.classic.finish import REACH_M, joined, refined
-from segmentation.classic.guide import cues_used
 from segmentation.classic.palettes import Mixture
 from segmentation.classic.silhouettes import Silhouettes
 from segmentation.frame import Frame
@@ -61,7 +60,7 @@ class Layered:
         match = bench.intake.match or bench.intake.match_views(frame)
         if match is None:
             return bench.nobody(grid, NO_STEREO)
-        room, cues = bench.compare_room(grid), cues_used(bench, grid, tuning) | {Cue.STEREO}
+        room, cues = bench.compare_room(grid), bench.cues(grid, tuning) | {Cue.STEREO}
         cast = self._silhouettes.find(grid, room, cues, bench.click())
         silhouette = cast.body
         if cast.shown:

@@ -12,6 +12,7 @@ from segmentation.matte import Cue
 from segmentation.people.lock import Cast, SpeakerLock
 from segmentation.regions import Regions
 
+SOMEBODY = 0.3  # the network's mean over a region, which may hold more than the person
 SHADED_PROOF = 0.4  # what is only darker than the room may be a shadow: alone, it proves nobody
 
 Click = tuple[float, float] | None
@@ -20,19 +21,30 @@ Click = tuple[float, float] | None
 class RegionLock:
     def __init__(self, intake: Intake) -> None:
         self._lock = SpeakerLock(intake)
-        self._before = np.zeros(intake.grid_shape, np.float32)
+        self.shown = np.zeros(intake.grid_shape, np.uint8)
 
-    def update(self, grid: Grid, mask: Array, proof: Array, click: Click) -> Cast:
-        """A region is someone if the mean of `proof` in it is above one half; no shape will do."""
-        regions, proof = Regions.of(mask), np.asarray(proof, np.float32)
-        followed = regions.mean(self._before) > 0.5
-        mask = regions.cells(followed | (regions.mean(proof) > 0.5))
-        cast = self._lock.update(grid, mask, (None, proof, proof), None, click)
+    def update(
+        self, grid: Grid, mask: Array, proof: Array, person: Array | None, click: Click
+    ) -> Cast:
+        """A region is someone if the mean of `proof` in it is above one half; no shape will do.
+
+        A chair that has been moved has proof too, so the network must see a person in one of them.
+        """
+        regions = Regions.of(mask)
+        proven = regions.mean(np.asarray(proof, np.float32)) > 0.5
+        proven[0] = False
+        if person is not None:
+            proven &= (regions.mean(person)[proven] > SOMEBODY).any()
+        followed = regions.mean(self.shown.astype(np.float32)) > 0.5
+        sure = regions.cells(proven).astype(np.float32)
+        cast = self._lock.update(
+            grid, regions.cells(proven | followed), (sure, sure, sure), None, click
+        )
         if cast.shown and not click and not cast.shown[0].depth_m:
             # An arm that comes up from below is a region of its own, and too small for a person.
             rising = regions.boxes[:, 1] + regions.boxes[:, 3] == len(mask)
             cast = replace(cast, body=cast.body | regions.cells(followed & rising))
-        self._before = cast.body.astype(np.float32)
+        self.shown = cast.body
         return cast
 
 

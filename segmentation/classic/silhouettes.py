@@ -38,19 +38,20 @@ class Silhouettes:
         relief = read_relief(closed)
         smooth = (closed.nearness > 0) & (relief.spread < step * tolerance(closed.nearness))  # type: ignore[arg-type]
         standing, arrived = relief.clear > 0.5, room.nearer > 0.5
+        person = self._guide.person(grid, cues, self._lock.shown)
         if Cue.SCAN in cues:
             standing &= np.maximum(room.level, room.alike) < 0.5
             candidates = regions = (smooth & (standing | arrived)).view(np.uint8)
             proof = proof_by_scan(room, cues)
         else:
-            if (person := self._guide.person(grid, cues)) is not None:
+            if person is not None:
                 likely = ((person > 0.5) & (np.maximum(room.level, relief.lying) < 0.5)).view(
                     np.uint8
                 )
                 standing = (likely | (standing & grow(likely, HELD_CELLS))) > 0
             candidates = (smooth & (standing | arrived)).view(np.uint8)
             proof = regions = self._guide.living(closed, candidates, person)
-        cast = self._lock.update(closed, regions, proof, click)
+        cast = self._lock.update(closed, regions, proof, person, click)
         body = grow(cast.body, 1)  # the threshold took the rim off
         return replace(cast, body=body, bystanders=cast.bystanders | (candidates ^ regions))
 

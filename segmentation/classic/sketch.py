@@ -25,12 +25,14 @@ class Sketch(NamedTuple):
 class Sketcher:
     def __init__(self, bench: Workbench) -> None:
         self._guide, self._silhouettes = Guide(bench), Silhouettes(bench)
+        self._people = np.zeros(bench.intake.grid_shape, np.uint8)
 
     def sketch(self, grid: Grid, room: Comparison, cues: frozenset[Cue]) -> Sketch | None:
         if Cue.SCAN in cues:
             return None
-        if (person := self._guide.person(grid, cues)) is not None:
+        if (person := self._guide.person(grid, cues, self._people)) is not None:
             likely = (person > 0.5).view(np.uint8)
-            return Sketch(self._guide.living(grid, likely, person), likely)
+            self._people = self._guide.living(grid, likely, person)
+            return Sketch(self._people, likely)
         cast = self._silhouettes.find(grid, room, cues, None)
         return Sketch(cast.body, cast.body | cast.bystanders)

@@ -3,7 +3,6 @@
 from typing import ClassVar
 
 from segmentation.classic.finish import Finish, mistaken_share, surely_room
-from segmentation.classic.guide import cues_used
 from segmentation.classic.sketch import NO_START, Sketcher
 from segmentation.classic.subtractor import Model, Subtractor
 from segmentation.frame import Frame
@@ -32,7 +31,7 @@ class Subtraction:
             self._subtractor.scan(self._scan, parameters)
             self._scan, grid = (), bench.intake.take(frame, tuning.use_depth)
         was_scanned = bench.room.scanned
-        room, cues = bench.compare_room(grid), cues_used(bench, grid, tuning)
+        room, cues = bench.compare_room(grid), bench.cues(grid, tuning)
         if was_scanned and Cue.SCAN not in cues:  # the camera has moved
             self._subtractor = Subtractor(bench.intake, self.model)
         if not cues:

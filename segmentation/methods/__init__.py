@@ -12,6 +12,7 @@ class Parameter:
     low: float
     high: float
     default: float
+    written: str = "{:.3g}"
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ METHODS = {
         "Depth, then local colour near the outline. Needs depth",
         (
             Parameter("zone", "Half-width of the zone, % of the height", 1, 9, 2),
-            Parameter("stage", "Stage: 0 raw, 1 morphology, 2 colour, 3 fused", 0, 3, 3),
+            Parameter("stage", "Stage: 0 raw, 1 morphology, 2 colour, 3 fused", 0, 3, 3, "{:.0f}"),
         ),
     ),
     "gmm": MethodInfo(

@@ -11,7 +11,6 @@ import numpy as np
 from gpu_kernels.backend import Array
 from segmentation.classic.cut import contrast, contrast_bonds, min_cut
 from segmentation.classic.finish import Finish
-from segmentation.classic.guide import cues_used
 from segmentation.classic.palettes import Mixture
 from segmentation.frame import Frame
 from segmentation.grid import Grid
@@ -41,14 +40,13 @@ class BackgroundCut:
 
     def segment(self, frame: Frame, grid: Grid, tuning: Tuning) -> Matte:
         bench, parameters = self._bench, parameters_of(tuning)
-        room, cues = bench.compare_room(grid), cues_used(bench, grid, tuning)
+        room, cues = bench.compare_room(grid), bench.cues(grid, tuning)
         if Cue.SCAN not in cues:
             return bench.nobody(grid, NO_SCAN)
         change, room_steps = np.square(grid.color - bench.room.color), contrast(bench.room.color)
         evidence = self._color_term(grid, change, room_steps.sum(0))
-        steps = contrast(grid.color)
-        attenuation = parameters["attenuation"] * _attenuation(change.sum(0), room_steps)
-        bonds = contrast_bonds(steps / (1 + attenuation), parameters["coherence"], steps.mean())
+        attenuation = parameters["attenuation"] * room_edges(change.sum(0), room_steps)
+        bonds = contrast_bonds(contrast(grid.color), parameters["coherence"], attenuation)
         found = min_cut(evidence, bonds)
         self._was_room = found == 0
         self._uncertainty[self._was_room] *= exp(-bench.elapsed_s / REBUILDING_S)
@@ -80,7 +78,7 @@ class BackgroundCut:
         return evidence
 
 
-def _attenuation(change: Array, room_steps: Array) -> Array:
+def room_edges(change: Array, room_steps: Array) -> Array:
     """Large at an edge of the room, unless either cell has changed: then it may be an outline."""
     either = np.maximum(change, [np.roll(change, -1, 1), np.roll(change, -1, 0)])
     attenuation: Array = room_steps / ROOM_EDGE * np.exp(-np.minimum(either / CHANGED, 50))

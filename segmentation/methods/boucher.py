@@ -10,7 +10,6 @@ import numpy as np
 from gpu_kernels import margin
 from gpu_kernels.backend import Array, tile_shape
 from segmentation.classic.finish import learn_around
-from segmentation.classic.guide import cues_used
 from segmentation.classic.silhouettes import NO_DEPTH, Silhouettes
 from segmentation.frame import Frame
 from segmentation.grid import Grid
@@ -37,7 +36,7 @@ class Boucher:
 
     def segment(self, frame: Frame, grid: Grid, tuning: Tuning) -> Matte:
         bench, parameters = self._bench, parameters_of(tuning)
-        room, cues = bench.compare_room(grid), cues_used(bench, grid, tuning)
+        room, cues = bench.compare_room(grid), bench.cues(grid, tuning)
         if Cue.DEPTH not in cues:
             return bench.nobody(grid, NO_DEPTH)
         cast = self._silhouettes.find(grid, room, cues, bench.click())
@@ -60,7 +59,7 @@ class Boucher:
         blur = min(2 * tuning.softness, 1) * (stage == FUSED)
         self._decide(cells, outer, [{COLOR: 0, FUSED: s}.get(stage, NEVER), stage > RAW, blur])
         bench.stopwatch.lap("edge")
-        learn_around(bench, grid, room, mask | cast.bystanders)
+        learn_around(bench, grid, room, cues, mask | cast.bystanders)
         return bench.matte(grid, outer, cast.heads, cues)
 
     def _decide(self, cells: Array, reached: Array, settings: list[float]) -> None:

@@ -5,7 +5,6 @@ Range is closed, its gradient is thresholded, and the connected regions are trac
 """
 
 from segmentation.classic.finish import refined
-from segmentation.classic.guide import cues_used
 from segmentation.classic.silhouettes import NO_DEPTH, Silhouettes
 from segmentation.frame import Frame
 from segmentation.grid import Grid
@@ -21,7 +20,7 @@ class Range:
 
     def segment(self, frame: Frame, grid: Grid, tuning: Tuning) -> Matte:
         bench = self._bench
-        room, cues = bench.compare_room(grid), cues_used(bench, grid, tuning)
+        room, cues = bench.compare_room(grid), bench.cues(grid, tuning)
         if Cue.DEPTH not in cues:
             return bench.nobody(grid, NO_DEPTH)
         cast = self._silhouettes.find(

@@ -10,7 +10,6 @@ import numpy as np
 from gpu_kernels.backend import Array
 from segmentation.classic.cut import contrast, contrast_bonds, min_cut
 from segmentation.classic.finish import Finish, joined
-from segmentation.classic.guide import cues_used
 from segmentation.classic.palettes import Histogram, color_bins
 from segmentation.classic.sketch import NO_START, Sketcher
 from segmentation.frame import Frame
@@ -42,7 +41,7 @@ class Temporal:
 
     def segment(self, frame: Frame, grid: Grid, tuning: Tuning) -> Matte:
         bench, parameters = self._bench, parameters_of(tuning)
-        room, cues = bench.compare_room(grid), cues_used(bench, grid, tuning)
+        room, cues = bench.compare_room(grid), bench.cues(grid, tuning)
         if not cues:
             return bench.nobody(grid, NO_START)
         sketch, bins = self._sketcher.sketch(grid, room, cues), color_bins(grid.color)

@@ -9,13 +9,15 @@ Variance = tuple[float, float]  # of Y, and of U and V
 Look = tuple[Color, Variance]
 
 # In levels squared: the speaker's edge is lit otherwise than the inside that F is taken from.
-RIM_VARIANCE = 9.0
-RIM_CHROMA_VARIANCE = 1.0
-CHROMA_NOISE = 0.5  # of the variance of luma's
-PLATE_SLACK = 0.02  # the share by which the light may have changed unnoticed
-ROOM_SPREAD = 1.0  # the unseen room is further from its neighbours than they are from each other
-SPEAKER_SPREAD = 1.0
-TAIL = 0.25
+RIM_VARIANCE, RIM_CHROMA_VARIANCE = 3.4, 1.4
+CHROMA_NOISE = 0.2  # of the variance of luma's
+ROUNDING_VARIANCE = 0.34
+PLATE_SLACK = 0.01  # the share by which the light may have changed unnoticed
+# How much further a colour is from its neighbours than they are from each other.
+ROOM_SPREAD, SPEAKER_SPREAD = 1.0, 1.2
+TAIL = 0.42
+ANY_COLOR = 4.2e-06  # a strap or a button is the speaker's, though like nothing near it
+MIX_SPAN = 3.8
 HAND_OVER = 0.03
 
 
@@ -30,7 +32,7 @@ def room_look(local: Look, learned: Color, gain: float, trust: float, noise: flo
     color = between(local[0], (gain * learned[0], gain * learned[1], gain * learned[2]), trust)
     guess = ROOM_SPREAD * (1.0 - trust)
     luma = guess * local[1][0] + noise * noise + (PLATE_SLACK * color[0]) ** 2
-    return color, (luma, guess * local[1][1] + CHROMA_NOISE * noise * noise + 0.5)
+    return color, (luma, guess * local[1][1] + CHROMA_NOISE * noise * noise + ROUNDING_VARIANCE)
 
 
 def explain(color: Color, speaker: Look, room: Look) -> tuple[float, float, float, float]:
@@ -41,8 +43,10 @@ def explain(color: Color, speaker: Look, room: Look) -> tuple[float, float, floa
     weight = share * share
     mixed = mix(room[1][0], speaker[1][0], weight), mix(room[1][1], speaker[1][1], weight)
     as_mix = _likelihood(_minus(color, between(room[0], speaker[0], share)), mixed)
-    as_mix /= sqrt(1.0 + _dot(gap, gap, mixed) / 6.3)  # it is spread along the line from B to F
-    as_speaker = _likelihood(_minus(color, speaker[0]), speaker[1])
+    as_mix /= sqrt(
+        1.0 + _dot(gap, gap, mixed) / MIX_SPAN
+    )  # it is spread along the line from B to F
+    as_speaker = _likelihood(_minus(color, speaker[0]), speaker[1]) + ANY_COLOR
     return _likelihood(offset, room[1]), as_speaker, as_mix, share
 
 

@@ -3,6 +3,7 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, wraps
+from math import prod
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
@@ -18,6 +19,7 @@ F = TypeVar("F", bound=Function)
 
 # Below this many calls of a kernel, waking a second thread costs more than it saves.
 SHARED_FROM = 1_000_000
+CACHE_LINE = 64
 # Everything but the assumption that no value is NaN or infinite.
 FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
 
@@ -30,7 +32,11 @@ class CpuBackend:
         self._second_core = ThreadPoolExecutor(1, "kernels") if (cores or 1) > 1 else None
 
     def zeros(self, shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> Array:
-        return np.zeros(shape, dtype)
+        # A row of a tile is one cache line, if it starts on one. NumPy would not see to that.
+        size = prod(shape) * np.dtype(dtype).itemsize
+        memory = np.zeros(size + CACHE_LINE, np.uint8)
+        start = -memory.ctypes.data % CACHE_LINE
+        return memory[start : start + size].view(dtype).reshape(shape)
 
     def keep(self, host: Array) -> Array:
         # Numba would compile each kernel again for a read-only or a strided array.

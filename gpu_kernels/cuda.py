@@ -106,7 +106,7 @@ class CudaBackend:
         self._slots_in_flight.clear()
 
     def _copy(self, source: int, target: int, size: int) -> None:
-        # CuPy's own `set` and `get` refuse to be captured, as they can't tell that memory is pinned.
+        # CuPy's `set` and `get` refuse to be captured, as they can't tell that memory is pinned.
         copy = target, source, size, cupy.cuda.runtime.memcpyDefault, self._stream.ptr
         self._queue.append((copy, partial(cupy.cuda.runtime.memcpyAsync, *copy)))
 

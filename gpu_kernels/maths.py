@@ -13,6 +13,7 @@ from gpu_kernels.backend import Array
 real = cast(Callable[[Any], float], np.float32)
 # Narrower than Python's int, so that more of them fit in a vector register.
 whole = cast(Callable[[Any], int], np.int32)
+short = cast(Callable[[Any], int], np.uint16)
 
 
 def clamp(value: float, low: float, high: float) -> float:

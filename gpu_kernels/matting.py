@@ -4,7 +4,7 @@ The grid says what the speaker and the room look like nearby and where depth put
 the plate says what the room looks like at this very quad.
 """
 
-from gpu_kernels.backend import Array
+from gpu_kernels.backend import TILE_COLUMNS, Array
 from gpu_kernels.colors import (
     Color,
     Look,
@@ -23,22 +23,21 @@ SPEAKER, ROOM, GAIN, TRUST, PRIOR, WISPS = 0, 5, 10, 11, 12, 13
 LOOK_FIELDS, FIELDS = 12, 14
 # The dials
 MARGIN, CONTRAST, FEATHER, NOISE, MEMORY = 0, 1, 2, 3, 4
-# Planes that are read around a quad are wider by this on each side, so that no column is negative.
-APRON = 2
+# Planes that are read around a quad have a tile more on each side, so that no column is negative.
+APRON = TILE_COLUMNS
 
 # How likely a mix is, beside pure speaker and pure room.
-MIXED_AT_EDGE = 0.5
-MIXED_IN_HAIR = 3.0
-OPAQUE = 1.0
+MIXED_AT_EDGE = 1.5
+MIXED_IN_HAIR = 5.2
 # Neighbours help each other as far as their luma is within this many times the noise.
 GUIDE_SPREAD = 4.0
-NEAR_WEIGHT = 0.5
-FAR_WEIGHT = 0.3
-DEPTH_EDGE_SLOPE = 3.0
-STILL_WITHIN = 1.0  # times the noise
-MOVING_FROM = 4.0
-DETAIL_FLOOR = 200.0  # in levels squared: with less contrast, luma does not sharpen the alpha
-DETAIL_REACH = 8.0
+NEAR_WEIGHT = 0.74
+DEPTH_EDGE_SLOPE = 2.2
+STILL_WITHIN = 0.73  # times the noise
+MOVING_FROM = 3.9
+JUMP = 2.5  # the more the alpha leaps, the less it is noise
+DETAIL_FLOOR = 260.0  # in levels squared: with less contrast, luma does not sharpen the alpha
+DETAIL_REACH = 1.7
 
 NO_LUMA = -1000.0  # unlike any, so that nothing is remembered
 
@@ -79,7 +78,7 @@ def weigh_colors(
     prior = _field(fields, PRIOR, row, x)
     mixing = mix(MIXED_AT_EDGE, MIXED_IN_HAIR, _field(fields, WISPS, row, x))
     mixed = mixing * prior * (1.0 - prior) * as_mix
-    opaque, empty = OPAQUE * prior * prior * as_speaker, (1.0 - prior) * (1.0 - prior) * as_room
+    opaque, empty = prior * prior * as_speaker, (1.0 - prior) * (1.0 - prior) * as_room
     votes[0, y, x + APRON] = (opaque + mixed * share) / (opaque + mixed + empty + 1e-30)
     votes[1, y, x + APRON] = sureness(as_room, as_speaker, as_mix)
     votes[2, y, x + APRON] = color[0]
@@ -92,30 +91,41 @@ def decide(
     votes: Array,
     fields: Array,
     dials: Array,
+    behind: Array,
     history: Array,
     decider: Array,
+    u: Array,
+    v: Array,
     step: float,
 ) -> None:
-    """Apply the confidence margin, and steady the result. `history` holds alpha and luma."""
+    """Apply the confidence margin, steady the result, and take the room's tint out.
+
+    `history` holds alpha and luma.
+    """
     column = x + APRON
     luma, reach = votes[2, y, column], (GUIDE_SPREAD * dials[NOISE]) ** 2
-    near = _listen(votes, y, x, 1, 0, luma, reach)
-    far = _listen(votes, y, x, 2, 2, luma, reach)
-    total = votes[0, y, column] + NEAR_WEIGHT * near[0] + FAR_WEIGHT * far[0]
-    by_color = total / (1.0 + NEAR_WEIGHT * near[1] + FAR_WEIGHT * far[1])
+    heard, weight = _listen(votes, y, x, luma, reach)
+    by_color = (votes[0, y, column] + NEAR_WEIGHT * heard) / (1.0 + NEAR_WEIGHT * weight)
 
-    prior = _field(fields, PRIOR, _between_cells(y, step, fields.shape[1]), x)
+    row = _between_cells(y, step, fields.shape[1])
+    prior = _field(fields, PRIOR, row, x)
     by_depth = clamp(0.5 + DEPTH_EDGE_SLOPE * (prior - 0.5), 0.0, 1.0)
     in_zone = ramp(abs(prior - 0.5), 0.5, 0.495)
     colors_say = in_zone * beyond_margin(votes[1, y, column], dials[MARGIN])
     alpha = mix(by_depth, by_color, colors_say)
-    alpha *= 1.0 - dials[FEATHER] * ramp(prior, 1.0, 0.3)  # inwards, so that no room shows
+    alpha *= 1.0 - dials[FEATHER] * (1.0 - prior)  # inwards, so that no room shows
 
     before, luma_before = history[0, y, column], history[1, y, column]
     still = ramp(abs(luma - luma_before) / dials[NOISE], MOVING_FROM, STILL_WITHIN)
     memory = dials[MEMORY] * in_zone * still
-    history[0, y, column], history[1, y, column] = mix(alpha, before, memory), luma
+    alpha = mix(alpha, before, memory * ramp(abs(alpha - before), JUMP, 0.0))
+    history[0, y, column], history[1, y, column] = alpha, luma
     decider[y, x] = byte(255.0 * colors_say)
+
+    speaker = _color(fields, SPEAKER, row, x)
+    blue = _unmixed(real(u[y, x]) - GREY_CHROMA, speaker[1], behind[1, y, x], alpha)
+    red = _unmixed(real(v[y, x]) - GREY_CHROMA, speaker[2], behind[2, y, x], alpha)
+    u[y, x], v[y, x] = byte(blue + GREY_CHROMA), byte(red + GREY_CHROMA)
 
 
 def finish(
@@ -142,16 +152,6 @@ def finish(
     )
     alpha[y, 2 * x], alpha[y, 2 * x + 1] = left[0], right[0]
     luma[y, 2 * x], luma[y, 2 * x + 1] = left[1], right[1]
-
-
-def finish_chroma(
-    y: int, x: int, history: Array, behind: Array, fields: Array, u: Array, v: Array, step: float
-) -> None:
-    speaker = _color(fields, SPEAKER, _between_cells(y, step, fields.shape[1]), x)
-    alpha = history[0, y, x + APRON]
-    blue = _unmixed(real(u[y, x]) - GREY_CHROMA, speaker[1], behind[1, y, x], alpha)
-    red = _unmixed(real(v[y, x]) - GREY_CHROMA, speaker[2], behind[2, y, x], alpha)
-    u[y, x], v[y, x] = byte(blue + GREY_CHROMA), byte(red + GREY_CHROMA)
 
 
 def settle(y: int, x: int, history: Array, alpha: Array, decider: Array, level: float) -> None:
@@ -182,14 +182,11 @@ def _look(fields: Array, look: int, row: Row, x: int) -> Look:
     return _color(fields, look, row, x), variance
 
 
-def _listen(
-    votes: Array, y: int, x: int, down: int, across: int, luma: float, reach: float
-) -> tuple[float, float]:
-    """The weighted alphas, and the weights, of four neighbours at right angles."""
-    a = _vote(votes, y + down, x + (APRON + across), luma, reach)
-    b = _vote(votes, y - down, x + (APRON - across), luma, reach)
-    c = _vote(votes, y + across, x + (APRON - down), luma, reach)
-    d = _vote(votes, y - across, x + (APRON + down), luma, reach)
+def _listen(votes: Array, y: int, x: int, luma: float, reach: float) -> tuple[float, float]:
+    """The weighted alphas, and the weights, of the four neighbours."""
+    a, b = _vote(votes, y + 1, x + APRON, luma, reach), _vote(votes, y - 1, x + APRON, luma, reach)
+    c = _vote(votes, y, x + (APRON - 1), luma, reach)
+    d = _vote(votes, y, x + (APRON + 1), luma, reach)
     return a[0] + b[0] + c[0] + d[0], a[1] + b[1] + c[1] + d[1]
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpu_kernels.backend import Array, Backend
+from gpu_kernels.maths import short
 
 BLACK = 16.0
 GREY_CHROMA = 128.0
@@ -54,9 +55,9 @@ def convert_column(y: int, x: int, rgb: Array, luma: Array, chroma: Array) -> No
     r1, g1, b1 = _rgb(rgb, 2 * y + 1, x)
     luma[2 * y, x] = _luma(r0, g0, b0)
     luma[2 * y + 1, x] = _luma(r1, g1, b1)
-    r, g, b = (r0 + r1 + 1) >> 1, (g0 + g1 + 1) >> 1, (b0 + b1 + 1) >> 1
-    chroma[0, y, x] = (112 * b - 38 * r - 74 * g + 32896) >> 8
-    chroma[1, y, x] = (112 * r - 94 * g - 18 * b + 32896) >> 8
+    r, g, b = short(r0 + r1 + 1) >> 1, short(g0 + g1 + 1) >> 1, short(b0 + b1 + 1) >> 1
+    chroma[0, y, x] = short(112 * b - 38 * r - 74 * g + 32896) >> 8
+    chroma[1, y, x] = short(112 * r - 94 * g - 18 * b + 32896) >> 8
 
 
 def gather_quad(
@@ -72,7 +73,7 @@ def _rgb(rgb: Array, y: int, x: int) -> tuple[int, int, int]:
 
 
 def _luma(r: int, g: int, b: int) -> int:
-    return (66 * r + 129 * g + 25 * b + 4224) >> 8
+    return short(66 * r + 129 * g + 25 * b + 4224) >> 8
 
 
 def _pair(plane: Array, y: int, x: int) -> int:

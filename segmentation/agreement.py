@@ -3,40 +3,36 @@
 It minimises the energy that a graph cut would, approximately and about twenty times faster.
 """
 
+import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array
 from gpu_kernels.cpu import sequential
+from gpu_kernels.maths import clamp
+
+
+def agree(evidence: Array, bonds: Array, rounds: int) -> Array:
+    """Return each cell's log-odds, given its own and the cost of a cut to its right and below."""
+    across, belief = cv2.transpose(bonds[0]), evidence
+    for _ in range(rounds):
+        sideways = cv2.transpose(_messages(cv2.transpose(belief), across))
+        belief = evidence + _messages(evidence + sideways, bonds[1])
+    total: Array = belief + sideways
+    return total
 
 
 @sequential
-def agree(evidence: Array, across: Array, down: Array, rounds: int) -> Array:
-    """Return each cell's log-odds, given its own and the cost of a cut to its right and below."""
-    rows, columns = evidence.shape
-    sideways, upright = np.zeros_like(evidence), np.zeros_like(evidence)
-    message = np.zeros(columns, np.float32)
-    for _ in range(rounds):
-        for y in range(rows):
-            rightwards = leftwards = 0.0
-            sideways[y] = 0.0
-            for x in range(columns - 1):
-                bond = across[y, x]
-                rightwards = min(max(rightwards + evidence[y, x] + upright[y, x], -bond), bond)
-                sideways[y, x + 1] += rightwards
-                back = max(columns - 2 - x, 0)
-                bond, own = across[y, back], evidence[y, back + 1] + upright[y, back + 1]
-                leftwards = min(max(leftwards + own, -bond), bond)
-                sideways[y, back] += leftwards
-        upright[0] = 0.0
-        for y in range(rows - 1):
-            for x in range(columns):
-                own = upright[y, x] + evidence[y, x] + sideways[y, x]
-                upright[y + 1, x] = min(max(own, -down[y, x]), down[y, x])
-        message[:] = 0.0
-        for y in range(rows - 2, -1, -1):
-            for x in range(columns):
-                own = message[x] + evidence[y + 1, x] + sideways[y + 1, x]
-                message[x] = min(max(own, -down[y, x]), down[y, x])
-                upright[y, x] += message[x]
-    belief: Array = evidence + sideways + upright
-    return belief
+def _messages(own: Array, bond: Array) -> Array:
+    """What each cell hears from above and from below. Columns vectorise; rows would not."""
+    rows, columns = own.shape
+    heard, rising = np.empty_like(own), np.zeros(columns, np.float32)
+    heard[0] = 0.0
+    for y in range(rows - 1):
+        for x in range(columns):
+            heard[y + 1, x] = clamp(heard[y, x] + own[y, x], -bond[y, x], bond[y, x])
+    for step in range(rows - 1):
+        y = max(rows - 2 - step, 0)
+        for x in range(columns):
+            rising[x] = clamp(rising[x] + own[y + 1, x], -bond[y, x], bond[y, x])
+            heard[y, x] += rising[x]
+    return heard

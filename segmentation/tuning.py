@@ -13,3 +13,11 @@ class Tuning:
     use_depth: bool = True
     use_model: bool = True
     parameters: Mapping[str, float] = field(default_factory=dict)  # the method's own
+
+    @property
+    def hardness(self) -> float:
+        return max(1 - 2 * self.softness, 0)
+
+    @property
+    def feather(self) -> float:
+        return max(2 * self.softness - 1, 0)

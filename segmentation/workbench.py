@@ -15,7 +15,7 @@ from segmentation.morphology import grow
 from segmentation.networks import Networks
 from segmentation.outline.edge import Edge
 from segmentation.outline.plate import Plate
-from segmentation.outline.zone import Zone
+from segmentation.outline.zone import Finding, Zone
 from segmentation.people.heads import Spot
 from segmentation.stopwatch import Stopwatch
 from segmentation.tuning import Tuning
@@ -71,19 +71,9 @@ class Workbench:
         self._follow_light(grid)
         return self.room.compare(grid)
 
-    def cut_out(
-        self,
-        grid: Grid,
-        mask: Array,
-        evidence: Array,
-        color_bonds: Array,
-        room: Comparison,
-        hair: Array,
-        tuning: Tuning,
-    ) -> Array:
+    def cut_out(self, grid: Grid, found: Finding, room: Comparison, tuning: Tuning) -> Array:
         """Make the alpha from a mask on the grid. Return that mask as colour has corrected it."""
-        known = self.room, room.alike
-        mask = self.zone.mark(grid, mask, evidence, color_bonds, hair, *known, tuning.margin)
+        mask = self.zone.mark(grid, found, self.room, room.alike, tuning)
         self.stopwatch.lap("zone")
         self.edge.refine(self.zone, self.plate.planes, tuning, self.room.noise, self.elapsed_s)
         self.intake.backend.flush()

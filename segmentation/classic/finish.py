@@ -14,7 +14,7 @@ from segmentation.cues.room import Comparison
 from segmentation.grid import Grid
 from segmentation.matte import Cue, Matte
 from segmentation.morphology import grow, shrink
-from segmentation.people.heads import hair_around
+from segmentation.outline.zone import Finding
 from segmentation.people.lock import Cast
 from segmentation.regions import Regions
 from segmentation.tuning import Tuning
@@ -70,10 +70,10 @@ def refined(
     if Cue.SCAN in cues and mistaken_share(cast.body, room) > MISLED_SHARE:
         bench.learn_room(grid, _arrived(room))
         return bench.nobody(grid, MISLED)
-    color_bonds = bonds(grid, read_relief(grid), bench.room.noise)[2:]
-    no_evidence = np.zeros(grid.shape, np.float32)
-    hair = hair_around(cast.spots, grid.shape)
-    speaker = bench.cut_out(grid, cast.body, no_evidence, color_bonds, room, hair, tuning)
+    relief, no_evidence = read_relief(grid), np.zeros(grid.shape, np.float32)
+    color_bonds = bonds(grid, relief, bench.room.noise)[2:]
+    found = Finding(cast.body, no_evidence, color_bonds, cast.hair, relief.smooth)
+    speaker = bench.cut_out(grid, found, room, tuning)
     people = speaker | cast.bystanders
     learn_around(bench, grid, room, cues, people if suspects is None else people | suspects)
     return bench.matte(grid, speaker, cast.heads, cues)

@@ -10,6 +10,7 @@ from segmentation.grid import Grid
 from segmentation.intake import Intake
 from segmentation.matte import Cue
 from segmentation.people.lock import Cast, SpeakerLock
+from segmentation.people.sightings import Signs
 from segmentation.regions import Regions
 
 SOMEBODY = 0.3  # the network's mean over a region, which may hold more than the person
@@ -37,9 +38,8 @@ class RegionLock:
             proven &= (regions.mean(person)[proven] > SOMEBODY).any()
         followed = regions.mean(self.shown.astype(np.float32)) > 0.5
         sure = regions.cells(proven).astype(np.float32)
-        cast = self._lock.update(
-            grid, regions.cells(proven | followed), (sure, sure, sure), None, click
-        )
+        signs = Signs(sure, sure, sure, changed=sure, before=self.shown)
+        cast = self._lock.update(grid, regions.cells(proven | followed), signs, None, click)
         if cast.shown and not click and not cast.shown[0].depth_m:
             # An arm that comes up from below is a region of its own, and too small for a person.
             rising = regions.boxes[:, 1] + regions.boxes[:, 3] == len(mask)

@@ -49,7 +49,7 @@ def find_backrest(
         behind &= surfaces.mean(lively) < LIVELY_SHARE
         _, top, _, rows, area = surfaces.boxes.T
         broad = (area > SMALLEST_M2 * cells_per_m**2) & (rows > SHORTEST_M * cells_per_m)
-        beside_trunk = top + rows > heads[0].y + 3 * heads[0].radius
+        beside_trunk = top + rows > min(heads[0].y + 3 * heads[0].radius, 0.9 * len(body))
         if (behind & broad & beside_trunk)[1:].any():  # its other side may be a mere sliver
             with_rim: Array = grow(surfaces.cells(behind), RIM_CELLS) & (grid.nearness < limit)
             return with_rim

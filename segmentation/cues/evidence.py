@@ -15,36 +15,33 @@ from segmentation.cues.room import Comparison
 from segmentation.grid import Grid
 
 DOUBT = 0.15  # with no evidence at all, it is hidden
-# The network. It misses hands and held things, so its "no" counts for less than its "yes".
-NETWORK_YES = 2.0
-NETWORK_NO = 1.2
-NETWORK_SURE = 0.5  # more again where it is saturated
-STALE_SHARE = 0.3  # what is left of its word where the picture has changed since
+# The network
+NETWORK_YES, NETWORK_NO = 1.2, 1.1
+NETWORK_SURE = 0.64  # more again where it is saturated
+STALE_SHARE = 0.4  # what is left of its word where the picture has changed since
 # Depth
-BEYOND_REACH = 5.0
+BEYOND_REACH = 6.9
 LIMB_REACH_M = 0.2  # what stands clear may be an arm stretched back, this much further
-STANDS_CLEAR = 2.2
-FLAT = 0.8
+STANDS_CLEAR = 3.4
+HELD_BEHIND = 2.0  # in tolerances: only an arm reaches further back than the trunk
+FLAT = 0.86
 LYING = 2.0
-ARRIVED = 3.0
-AT_ROOM_DEPTH = 1.5
-BACKREST = 6.0
-EDGE_SHARE = 0.3  # stereo depth is fat and speckled at edges
-FAT = 0.2
-HAIR_SHARE = 0.9  # depth sees through hair
-HAIR_SHADOW = 0.5
-SHADOW = 1.2  # a hole beside something far is usually the projector's shadow on it
+ARRIVED = 2.0
+TOO_CLOSE = 1.5
+AT_ROOM_DEPTH = 1.9
+EDGE_SHARE = 0.58  # stereo depth is fat and speckled at edges
+HAIR_SHARE = 0.78  # depth sees through hair
+FAT, HOLE, HAIR_HOLE, SHADOW = 0.11, 0.7, 0.13, 2.4  # each beside something far
 # Colour against the learned room
-ALIKE = 2.0
-UNLIKE = 1.5
-BYSTANDER = 3.0
-STAYS = 0.3  # a cell that has not changed keeps its side
+ALIKE, UNLIKE = 3.5, 1.3
+MOVES = 0.37
+STAYS = 0.15  # a cell that has not changed keeps its side
+VETO = 3.0  # of a bystander and of a chair's back
 # Cuts
-BOND = 3.0
-LEAST_BOND = 0.3
-COLOR_STEP = 8.0  # in levels: it halves a bond
-SURFACE_BOND = 0.5  # the share that smooth depth keeps across a step in colour
-STEP_BOND = 0.3  # the share that is left across a step in depth
+BOND, LEAST_BOND = 4.8, 0.32
+COLOR_STEP = 4.1  # in levels: it halves a bond
+SURFACE_BOND = 0.15  # the share that smooth depth keeps across a step in colour
+STEP_BOND = 0.61  # the share that is left across a step in depth
 
 
 class Hints(NamedTuple):
@@ -53,6 +50,7 @@ class Hints(NamedTuple):
     person: Array  # 0.5 says nothing
     fresh: Array
     may_be_held: Array  # it moves, or has not had the time to
+    slender: Array  # it stands clear, and is no wider than a limb
     changed: Array
     hair: Array  # 0-255
     backrest: Array
@@ -60,11 +58,13 @@ class Hints(NamedTuple):
     before: Array  # the last frame's speaker
 
 
-def weigh(grid: Grid, relief: Relief, room: Comparison, hints: Hints, limit: float) -> Array:
-    """`limit` is the nearness at which the speaker's reach ends."""
+def weigh(
+    grid: Grid, relief: Relief, room: Comparison, hints: Hints, trunk: float, limit: float
+) -> Array:
+    """`trunk` is the speaker's nearness, and `limit` that at which their reach ends."""
     evidence = np.empty(grid.shape, np.float32)
     planes = grid.nearness, *relief[1:], *room, *hints
-    HOST.run(_weigh, grid.shape, *planes, float(limit), evidence)
+    HOST.run(_weigh, grid.shape, *planes, float(trunk), float(limit), evidence)
     return evidence
 
 
@@ -85,18 +85,22 @@ def _weigh(
     clear: Array,
     lying: Array,
     filled: Array,
+    shadow: Array,
     nearer: Array,
     level: Array,
     alike: Array,
     unlike: Array,
+    blocked: Array,
     person: Array,
     fresh: Array,
     may_be_held: Array,
+    slender: Array,
     changed: Array,
     hair: Array,
     backrest: Array,
     bystanders: Array,
     before: Array,
+    trunk: float,
     limit: float,
     evidence: Array,
 ) -> None:
@@ -105,7 +109,9 @@ def _weigh(
     by_network *= mix(STALE_SHARE, 1.0, fresh[y, x])
 
     # Depth may add what came with the body, but not what was always there.
-    came, belongs = nearer[y, x], max(may_be_held[y, x], ramp(says, -0.9, 0.0))
+    in_front = ramp(trunk - nearness[y, x], HELD_BEHIND * tolerance(trunk), 0.0)
+    in_front = max(in_front, real(slender[y, x]))
+    came, belongs = nearer[y, x], max(may_be_held[y, x] * in_front, ramp(says, -0.9, 0.0))
     within = max(STANDS_CLEAR * clear[y, x] * belongs * (1.0 - level[y, x]), ARRIVED * came)
     within -= AT_ROOM_DEPTH * level[y, x] + (FLAT * (1.0 - clear[y, x]) + LYING * lying[y, x]) * (
         1.0 - came
@@ -115,15 +121,17 @@ def _weigh(
     wisps = real(hair[y, x]) / 255.0
     beyond = BEYOND_REACH * mix(1.0, HAIR_SHARE, wisps)
     by_depth = trust * mix(within, -beyond, _beyond(nearness[y, x], limit))
-    shadow = mix(SHADOW, HAIR_SHADOW, wisps) if nearness[y, x] == 0.0 else FAT
-    by_depth -= shadow * (1.0 - smooth[y, x]) * _beyond(filled[y, x], limit)
-    by_depth -= BACKREST * real(backrest[y, x]) * (1.0 - came)
+    rim = (mix(HOLE, HAIR_HOLE, wisps) if nearness[y, x] == 0.0 else FAT) * (1.0 - smooth[y, x])
+    by_depth -= (rim + SHADOW * shadow[y, x]) * _beyond(filled[y, x], limit)
+    by_depth += TOO_CLOSE * blocked[y, x] if trunk > 0.0 else 0.0
 
     by_color = UNLIKE * unlike[y, x] * (1.0 - level[y, x] * smooth[y, x])
     by_color -= ALIKE * alike[y, x] * (1.0 - came * smooth[y, x] * 0.5)
     by_habit = STAYS * (1.0 - changed[y, x]) * (2.0 * real(before[y, x]) - 1.0)
+    by_habit += MOVES * changed[y, x] * (1.0 - real(before[y, x]))
     total = by_network + by_depth + by_color + by_habit - DOUBT
-    evidence[y, x] = min(total, -BYSTANDER) if bystanders[y, x] else total
+    vetoed = (bystanders[y, x] > 0) | ((backrest[y, x] > 0) & (came < 0.5))
+    evidence[y, x] = min(total, -VETO) if vetoed else total
 
 
 def _beyond(nearness: float, limit: float) -> float:

@@ -9,7 +9,7 @@ from segmentation.cues.relief import tolerance
 from segmentation.grid import Grid
 
 RECENT_S = 0.15  # a frame is compared with the mean of this much past, so that slow motion counts
-CHANGE_FROM, CHANGE_TO = 2.0, 6.0  # in standard deviations of the noise
+CHANGE_FROM, CHANGE_TO = 3.0, 6.0  # in standard deviations of the noise
 
 
 class Motion:
@@ -20,13 +20,12 @@ class Motion:
         self._started = False
 
     def update(self, grid: Grid, speaker: Array, noise: float, elapsed_s: float) -> None:
-        share = min(elapsed_s / RECENT_S, 1.0) if self._started else 1.0
-        frame, state = (
-            (grid.color, grid.nearness, speaker),
-            (self._recent, self.changed, self.lively),
+        if not self._started:
+            self._recent[0], self._started = grid.color[0], True
+        frame, state = (grid.color, grid.nearness), (self._recent, self.changed, self.lively)
+        HOST.run(
+            _compare, grid.shape, *frame, speaker, *state, noise, min(elapsed_s / RECENT_S, 1.0)
         )
-        HOST.run(_compare, grid.shape, *frame, *state, noise, share)
-        self._started = True
 
 
 def _compare(

@@ -15,13 +15,14 @@ from segmentation.intake import Intake, Window
 from segmentation.networks import Network
 
 # With depth to follow the outline, the network need only say what is a person.
-WITH_DEPTH_S, STILL_S, WHOLE_FRAME_S = 0.09, 0.3, 0.9
+WITH_DEPTH_S, STILL_S, WHOLE_FRAME_S = 0.18, 0.35, 0.9  # the oldest that an answer may get
 MOVED_SHARE = 0.004  # of the cells, since the last answer
-MOVED_LUMA = 10.0
-CROP_MARGIN = 0.13  # around the speaker, in their heights
+MOVED_LUMA = 12.0
+SUSPECT = 0.9
+CROP_MARGIN = 0.22  # around the speaker, in their heights
 DARK_LUMA, BRIGHT_LUMA = 40.0, 130.0  # the shadows are lifted fully, and not at all
 # Where nothing has moved, answers are averaged. Every other one is asked of the mirror image.
-KEPT_SHARE = 0.5
+KEPT_SHARE = 0.57
 
 
 class PersonCue:
@@ -29,33 +30,38 @@ class PersonCue:
         self._intake = intake
         self.probability = np.zeros(intake.grid_shape, np.float32)
         self.freshness = np.zeros(intake.grid_shape, np.float32)  # 0 where it has changed since
-        self._asked_s = self._whole_s = -np.inf
+        self._time_s = self._asked_s = self._whole_s = -np.inf
         self._color = np.full((3, *intake.grid_shape), -1e3, np.float32)
-        self._mirrored = self._cropped = False
+        self._mirrored = False
 
     def update(self, network: Network, grid: Grid, has_depth: bool, speaker: Array) -> bool:
         """Return whether the network ran."""
         HOST.run(_freshness, grid.shape, grid.color, self._color, self.freshness)
         moved = 1 - cv2.mean(self.freshness)[0] > MOVED_SHARE
-        around = _around(speaker)
-        wait_s = STILL_S if not moved else WITH_DEPTH_S if has_depth else 0
-        if grid.time_s - self._asked_s < wait_s and (self._cropped or around is None):
+        next_s, self._time_s = 2 * grid.time_s - self._time_s, grid.time_s
+        if next_s - self._asked_s < (STILL_S if not moved else WITH_DEPTH_S if has_depth else 0):
             return False
-        whole = around is None or grid.time_s - self._whole_s > WHOLE_FRAME_S
-        window = Window(0, 0, *grid.shape) if around is None or whole else around
+        self._asked_s, around = grid.time_s, _around(speaker)
+        if around is None or grid.time_s - self._whole_s > WHOLE_FRAME_S:
+            self._whole_s = grid.time_s
+            self._look(network, grid, Window(0, 0, *grid.shape))
+            if around is not None:
+                return True
+            # What it imagines in an empty room, it seldom imagines again from closer up.
+            around = _around((self.probability > SUSPECT).view(np.uint8))
+        if around is not None:
+            self._look(network, grid, around)
+        return True
+
+    def _look(self, network: Network, grid: Grid, window: Window) -> None:
         top, left, rows, columns = window
         part = np.s_[top : top + rows, left : left + columns]
         answer = self._ask(network, window, cv2.mean(grid.color[0][part])[0])
-        kept = KEPT_SHARE * self.freshness[part] if self._cropped else 0
-        answer += kept * (self.probability[part] - answer)
+        answer += KEPT_SHARE * self.freshness[part] * (self.probability[part] - answer)
         self.probability *= self.freshness  # outside the crop, who has moved on is forgotten
         self.probability[part] = answer
         self.freshness[part] = 1
         self._color[:, *part] = grid.color[:, *part]
-        self._asked_s, self._cropped = grid.time_s, around is not None
-        if whole:
-            self._whole_s = grid.time_s
-        return True
 
     def _ask(self, network: Network, window: Window, luma: float) -> Array:
         self._mirrored = not self._mirrored

@@ -7,18 +7,22 @@ import numpy as np
 
 from gpu_kernels.backend import Array
 from gpu_kernels.cpu import HOST, sequential
-from gpu_kernels.maths import ramp
+from gpu_kernels.maths import ramp, real
 from segmentation.grid import Grid
 from segmentation.morphology import grow, shrink
 
 # Two readings of one surface differ by the matcher's noise, even in nearness, and by its own shape.
 NEARNESS_NOISE = 0.015
 ROUGHNESS_M = 0.02
-SMOOTH_SPREAD, BROKEN_SPREAD = 2.0, 4.0  # among neighbours, in tolerances
+SMOOTH_SPREAD, BROKEN_SPREAD = 1.5, 4.0  # among neighbours, in tolerances
 CLEAR_FROM, CLEAR_TO = 0.7, 2.0  # in tolerances
 # A surface that recedes this many metres for each metre up the picture is a desk or a floor.
 LEVEL_SLOPE = 2.0
 STEP_SLOPE = 12.0  # and more than this is an edge
+# From the colour camera to the right-hand imager. It is much the same on every RealSense.
+SHADOW_BASELINE_M = 0.075
+SHADOW_FADE = 1.8  # in cells
+LIMB_M = 0.05  # its radius
 UNTRUSTED = 1e3  # nearer than anything, so that it is never taken for the surroundings
 
 
@@ -28,11 +32,17 @@ class Relief(NamedTuple):
     clear: Array  # 0-1: nearer than what lies on both sides of it, and not a level surface
     lying: Array  # 0-1: a level surface that does not stand clear
     filled: Array  # nearness; holes and speckles have that of their farther end, as a shadow would
+    shadow: Array  # 0-1: a hole just where the sensor's second view is hidden by something near
 
     @property
     def unbroken(self) -> Array:
         """True where neither a step in depth nor the rim of a hole runs through the cell."""
         return (self.smooth > 0) | (self.spread == 0)
+
+    def slender(self, cells_per_m: float) -> Array:
+        """1 in what stands clear and is no wider than a limb."""
+        standing, radius = (self.clear > 0.5).view(np.uint8), min(round(LIMB_M * cells_per_m), 12)
+        return cv2.subtract(standing, grow(shrink(standing, radius), radius + 1))
 
 
 def tolerance(nearness: float) -> float:
@@ -40,15 +50,20 @@ def tolerance(nearness: float) -> float:
     return NEARNESS_NOISE + ROUGHNESS_M * nearness * nearness
 
 
-def read_relief(grid: Grid) -> Relief:
+def read_relief(grid: Grid, caution: float = 1.0) -> Relief:
+    """With more `caution`, a thing must stand out further to be clear."""
     nearness = grid.nearness
     spread, smooth, trusted, clear, lying = np.empty((5, *grid.shape), np.float32)
     extremes = shrink(nearness, 1), grow(nearness, 1)
     HOST.run(_smoothness, grid.shape, nearness, *extremes, spread, smooth, trusted)
-    around = cv2.transpose(_surroundings(cv2.transpose(trusted))), _surroundings(trusted)
+    along_columns = _surroundings(trusted)
+    bridged = cv2.copyTo(
+        along_columns, (smooth <= 0.5).view(np.uint8), trusted.copy()
+    )  # a window is as far as its wall
+    around = cv2.transpose(_surroundings(cv2.transpose(bridged))), along_columns
     fall = cv2.Sobel(nearness, cv2.CV_32F, 0, 1, scale=grid.focal / 8)
-    HOST.run(_clearance, grid.shape, nearness, *around, fall, smooth, clear, lying)
-    return Relief(spread, smooth, clear, lying, _fill_holes(trusted))
+    HOST.run(_clearance, grid.shape, nearness, *around, fall, smooth, caution, clear, lying)
+    return Relief(spread, smooth, clear, lying, *_fill_holes(trusted, grid.focal))
 
 
 def _smoothness(
@@ -92,6 +107,7 @@ def _clearance(
     along_columns: Array,
     fall: Array,
     smooth: Array,
+    caution: float,
     clear: Array,
     lying: Array,
 ) -> None:
@@ -99,21 +115,24 @@ def _clearance(
     stands_out = (near - min(along_rows[y, x], along_columns[y, x])) / tolerance(near)
     slope = fall[y, x] / max(near, 0.01)
     level = ramp(slope, 0.7 * LEVEL_SLOPE, LEVEL_SLOPE) if slope < STEP_SLOPE else 0.0
-    stands_out = ramp(stands_out, CLEAR_FROM, CLEAR_TO)
+    stands_out = ramp(stands_out / caution, CLEAR_FROM, CLEAR_TO)
     clear[y, x], lying[y, x] = stands_out * (1.0 - level * smooth[y, x]), level * (1.0 - stands_out)
 
 
 @sequential
-def _fill_holes(nearness: Array) -> Array:
-    filled, columns = nearness.copy(), nearness.shape[1]
-    for row in filled:
+def _fill_holes(nearness: Array, focal: float) -> tuple[Array, Array]:
+    filled, shadow, columns = nearness.copy(), np.zeros_like(nearness), nearness.shape[1]
+    for y, row in enumerate(filled):
         x = 0
         while x < columns:
             start = x
             while x < columns and row[x] == UNTRUSTED:
                 x += 1
-            farther = min(row[start - 1], row[x]) if start > 0 and x < columns else 0.0
-            for hole in range(start, x):
-                row[hole] = farther
+            if x > start:
+                left, right = (row[start - 1], row[x]) if start > 0 and x < columns else (0.0, 0.0)
+                width = SHADOW_BASELINE_M * focal * (right - left)
+                for hole in range(start, x):
+                    row[hole] = min(left, right)
+                    shadow[y, hole] = ramp(width - real(hole - start), 0.0, SHADOW_FADE)
             x += 1
-    return filled
+    return filled, shadow

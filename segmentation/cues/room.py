@@ -11,12 +11,12 @@ from gpu_kernels.maths import clamp, mix, ramp, real
 from segmentation.cues.relief import tolerance
 from segmentation.grid import Grid
 
-MEMORY_S = 1.0
-KNOWN_AFTER_S = 0.25
+MEMORY_S = 0.96
+KNOWN_AFTER_S = 0.37
 SETTLING_S = 2.0  # what has arrived and is no person is furniture after this long
-DARKEST_SHADOW = 0.55
-NEARER_FROM, NEARER_TO = 1.2, 2.4  # in tolerances
-ALIKE_WITHIN, UNLIKE_FROM = 4.0, 12.0  # in variances
+DARKEST_SHADOW = 0.7
+NEARER_FROM, NEARER_TO = 1.5, 2.4  # in tolerances
+ALIKE_WITHIN, UNLIKE_FROM = 5.7, 6.1  # in variances
 LIGHT_SAMPLES = 400
 RELIGHT_FROM = 0.015  # a smaller change of the light is left to the local gain
 LOST_SHARE = 0.45  # when this much of the room has changed at once, the camera has moved
@@ -33,6 +33,7 @@ class Comparison(NamedTuple):
     level: Array  # it is at the room's depth
     alike: Array  # it has the room's colour
     unlike: Array  # it has another, and no shadow explains that
+    blocked: Array  # and it hides the room's depth, as a hand does that is too close to measure
 
 
 class Room:
@@ -61,7 +62,7 @@ class Room:
 
     def compare(self, grid: Grid) -> Comparison:
         """A room that no longer fits is forgotten first."""
-        planes = np.empty((4, *grid.shape), np.float32)
+        planes = np.empty((5, *grid.shape), np.float32)
         room = self.color, self.seen, self.nearness
         HOST.run(_compare, grid.shape, grid.color, grid.nearness, *room, self.noise, *planes)
         comparison = Comparison(*planes)
@@ -174,6 +175,7 @@ def _compare(
     level: Array,
     alike: Array,
     unlike: Array,
+    blocked: Array,
 ) -> None:
     near, room_near, known = nearness[y, x], room_nearness[y, x], seen[y, x]
     ahead = _ahead(near, room_near)
@@ -184,6 +186,7 @@ def _compare(
     shade = clamp(color[0, y, x] / (room_color[0, y, x] + 0.1), DARKEST_SHADOW, 1.05)
     misfit = _misfit(color, room_color, y, x, shade, noise)
     unlike[y, x] = known * ramp(misfit, UNLIKE_FROM, 3.5 * UNLIKE_FROM)
+    blocked[y, x] = unlike[y, x] if (near == 0.0) & (room_near > 0.0) else 0.0
 
 
 def _learn(

@@ -20,8 +20,10 @@ from segmentation.frame import Frame
 from segmentation.grid import Grid
 from segmentation.matte import Cue, Matte
 from segmentation.morphology import grow, shrink
-from segmentation.people.heads import hair_around
+from segmentation.networks import Network
+from segmentation.outline.zone import Finding
 from segmentation.people.lock import Cast, SpeakerLock
+from segmentation.people.sightings import Signs
 from segmentation.regions import Regions
 from segmentation.tuning import Tuning
 from segmentation.workbench import Workbench
@@ -31,8 +33,11 @@ AUTO_REACH_M = 0.4
 AUTO_REACH_NOISE = 0.04  # metres more, at one metre; stereo noise grows with the square
 ARM_M = 0.8  # an arm may enter the picture by itself, this far to the side
 BYSTANDER_RIM_CELLS = 5
+CAUTION_ALONE = 1.6  # without the network, a thing must stand out this much further
 FIRST_MOVE_S = 0.6  # what a new speaker holds is believed for this long before it must have moved
-SILHOUETTE_SAYS = 0.75  # in place of the network
+CALM_S = 0.15  # a speaker alone is looked for this often; the outline is followed in every frame
+SILHOUETTE_SAYS, NO_SILHOUETTE_SAYS = 0.75, 0.4  # in place of the network
+UNMEASURED_CELLS = 4  # how far it runs on into holes
 
 
 class Fusion:
@@ -43,123 +48,134 @@ class Fusion:
         self._lock = SpeakerLock(bench.intake)
         self._speaker = np.zeros(shape, np.uint8)
         self._alone_s = inf  # the last time that nobody was shown
+        self._calm_until_s = -inf
 
     def segment(self, frame: Frame, grid: Grid, tuning: Tuning) -> Matte:
         bench, lap = self._bench, self._bench.stopwatch.lap
 
         # 1. Hear each cue.
-        room, relief = bench.compare_room(grid), read_relief(grid)
+        room, cues = bench.compare_room(grid), bench.cues(grid, tuning)
         self._motion.update(grid, self._speaker, bench.room.noise, bench.elapsed_s)
-        cues = bench.cues(grid, tuning)
         if not cues:
             return bench.nobody(grid, NO_CUE)
+        has_depth, networks = Cue.DEPTH in cues, bench.networks if Cue.NETWORK in cues else None
+        relief = read_relief(grid, 1.0 if networks else CAUTION_ALONE)
         lap("cues")
-        networks = bench.networks if Cue.NETWORK in cues else None
-        face = networks and networks.face
-        if networks and self._person.update(
-            networks.person, grid, Cue.DEPTH in cues, self._speaker
-        ):
-            face = None  # one network a frame keeps the slowest frame quick
+        asked = networks and self._person.update(networks.person, grid, has_depth, self._speaker)
         person = self._person.probability if networks else None
+        arrived = room.nearer if has_depth else room.unlike
+        signs = Signs(person, relief.clear, arrived, self._motion.changed, self._speaker)
         lap("network")
 
-        # 2. Find the people, and lock on to the speaker.
-        arrived = room.nearer if Cue.DEPTH in cues else room.unlike
-        candidates = self._candidates(
-            person, relief, room, arrived if Cue.DEPTH in cues or not networks else None
-        )
-        cast = self._lock.update(
-            grid, candidates, (person, relief.clear, arrived), face, bench.click()
-        )
+        # 2. Find the people, and lock on to the speaker. One network a frame keeps each quick.
+        is_calm = networks and has_depth and not bench.clicked
+        if not is_calm or grid.time_s > self._calm_until_s + (bench.elapsed_s if asked else 0):
+            face = networks.face if networks and not asked else None
+            self._find_people(grid, signs, relief, room, face)
+        cast = self._cast
         lap("people")
 
-        # 3. Weigh the cues in each cell, let surfaces agree, and keep what is joined to the speaker.
-        limit = _reach(cast, tuning)
-        hints = self._hints(grid, person, relief, room, cast, limit)
-        evidence, costs = (
-            weigh(grid, relief, room, hints, limit),
-            bonds(grid, relief, bench.room.noise),
-        )
-        found = (agree(evidence, costs[0], costs[1], 2) > 0).view(np.uint8)
-        found = self._joined(found, cast, np.maximum(hints.person, arrived), relief)
+        # 3. Weigh the cues in each cell, let surfaces agree, and keep what joins the speaker.
+        trunk, limit = _reach(cast, tuning)
+        hints = self._hints(grid, person, relief, room, limit)
+        evidence = weigh(grid, relief, room, hints, trunk, limit)
+        costs = bonds(grid, relief, bench.room.noise)
+        mask = self._joined((agree(evidence, costs[:2], 2) > 0).view(np.uint8), hints, relief, room)
         lap("find")
 
         # 4. Mark the uncertainty zone, let colour decide in it beyond the margin, and steady it.
-        self._speaker = bench.cut_out(grid, found, evidence, costs[2:], room, hints.hair, tuning)
+        found = Finding(mask, evidence, costs[2:], cast.hair, relief.smooth)
+        self._speaker = bench.cut_out(grid, found, room, tuning)
 
         # 5. Learn the room where there surely is nobody.
-        unsure = cast.bystanders
+        people = self._speaker | cast.bystanders | cast.suspects
         if person is not None:
-            in_reach = relief.filled >= (limit if cast.shown else 0)
-            unsure = unsure | (
-                (person > 0.5) & in_reach & (hints.backrest == 0) & (relief.lying < 0.5)
-            )
-            if Cue.DEPTH not in cues:
-                bench.room.doubt(
-                    self._speaker & (person < 0.1) & (hints.changed < 0.1), bench.elapsed_s
-                )
-        bench.learn_room(grid, self._speaker | unsure)
+            in_reach = (relief.filled >= limit) & (relief.lying < 0.5) & (hints.backrest == 0)
+            people |= (person > 0.5) & in_reach
+            if not has_depth:
+                dubious = self._speaker & (person < 0.1) & (hints.changed < 0.1)
+                bench.room.doubt(dubious, bench.elapsed_s)
+        bench.learn_room(grid, people)
         return bench.matte(grid, self._speaker, cast.heads, cues)
 
-    def _candidates(
-        self, person: Array | None, relief: Relief, room: Comparison, arrived: Array | None
-    ) -> Array:
-        """The cells that silhouettes are made of."""
-        if person is None:
-            candidates = (relief.clear > 0.5) & ((room.level < 0.5) | (self._speaker > 0))
-        else:
-            candidates = (person > 0.5) | ((relief.clear > 0.5) & (self._speaker > 0))
-        if arrived is not None:
-            candidates |= arrived > 0.5
-        return (candidates & relief.unbroken).view(np.uint8)
-
-    def _hints(
+    def _find_people(
         self,
         grid: Grid,
-        person: Array | None,
+        signs: Signs,
         relief: Relief,
         room: Comparison,
-        cast: Cast,
-        limit: float,
-    ) -> Hints:
-        motion, fresh = self._motion, self._person.freshness
+        face: Network | None,
+    ) -> None:
+        standing, before = relief.clear > 0.5, self._speaker.view(bool)
+        if signs.person is None:
+            cells = (standing & ((room.level < 0.5) | before)) | (signs.arrived > 0.5)
+        else:
+            cells = (signs.person > 0.5) | (standing & before) | (room.nearer > 0.5)
+        cells = (cells & relief.unbroken).view(np.uint8)
+        cast = self._lock.update(grid, cells, signs, face, self._bench.click())
+        backrest = find_backrest(grid, relief, self._motion.lively, cast.body, cast.spots)
         if not cast.shown or self._alone_s > grid.time_s:
             self._alone_s = grid.time_s
+        is_calm = not (self._is_new(grid) or cast.bystanders.any() or backrest.any())
+        self._cast, self._backrest = cast, backrest
+        self._calm_until_s = grid.time_s + CALM_S if is_calm else -inf
+
+    def _is_new(self, grid: Grid) -> bool:
+        return grid.time_s - self._alone_s < FIRST_MOVE_S
+
+    def _hints(
+        self, grid: Grid, person: Array | None, relief: Relief, room: Comparison, limit: float
+    ) -> Hints:
+        cast, motion, fresh = self._cast, self._motion, self._person.freshness
         if person is None:
-            person = 0.4 + (SILHOUETTE_SAYS - 0.4) * grow(cast.body, 1).astype(np.float32)
+            body = grow(cast.body, 1) | (grow(cast.body, UNMEASURED_CELLS) & (grid.nearness == 0))
+            person = np.float32([NO_SILHOUETTE_SAYS, SILHOUETTE_SAYS])[body]
             fresh = np.ones_like(person)
-        is_new = grid.time_s - self._alone_s < FIRST_MOVE_S
-        may_be_held = np.ones_like(person) if is_new else grow(motion.lively, 6)
-        hair = hair_around(cast.spots, grid.shape)
-        backrest = find_backrest(grid, relief, motion.lively, cast.body, cast.spots)
-        # A bystander's hair and shadow are holes in depth, and they go with the bystander.
-        beyond = grid.nearness < limit
-        passing = (
-            beyond
-            & (room.nearer * relief.smooth * room.unlike > 0.9)
-            & ~grow(self._speaker, 1).view(bool)
-        )
-        bystanders = cast.bystanders | shrink(passing.view(np.uint8), 1)
-        bystanders = grow(bystanders, BYSTANDER_RIM_CELLS) & beyond & ~grow(cast.body, 1)
-        bystanders |= cast.bystanders
+        may_be_held = np.ones_like(person) if self._is_new(grid) else grow(motion.lively, 6)
+        bystanders = self._bystanders(grid, relief, room, limit)
         return Hints(
-            person, fresh, may_be_held, motion.changed, hair, backrest, bystanders, self._speaker
+            person,
+            fresh,
+            may_be_held,
+            relief.slender(grid.focal / (cast.depth_m or 1)),
+            motion.changed,
+            cast.hair,
+            self._backrest,
+            bystanders,
+            self._speaker,
         )
 
-    def _joined(self, found: Array, cast: Cast, human: Array, relief: Relief) -> Array:
+    def _bystanders(self, grid: Grid, relief: Relief, room: Comparison, limit: float) -> Array:
+        """Their hair and their shadow are holes in depth, and go with them."""
+        cast, beyond = self._cast, grid.nearness < limit
+        passing = shrink((beyond & (room.nearer * room.unlike > 0.9)).view(np.uint8), 1)
+        if not (passing.any() or cast.bystanders.any()):
+            return passing
+        passing &= (relief.smooth > 0.9) & ~grow(self._speaker, 2).view(bool)
+        rim = grow(cast.bystanders | passing, BYSTANDER_RIM_CELLS) & beyond
+        everyone: Array = cast.bystanders | (rim & ~grow(cast.body, 1))
+        return everyone
+
+    def _joined(self, found: Array, hints: Hints, relief: Relief, room: Comparison) -> Array:
+        """An arm, or the rest of someone who is coming in, may be joined outside the picture."""
         parts = Regions.of(found)
-        keep = parts.touch(cast.body)
+        keep = parts.touch(self._cast.body)
         if not keep[1:].all():
-            _, top, _, rows, _ = parts.boxes.T
-            rising = top + rows >= len(found) - 1
-            rising &= parts.mean(np.maximum(human, self._speaker * relief.clear)) > 0.5
-            for person in cast.shown:
-                keep |= rising & (abs(parts.centres[:, 0] - person.x) < ARM_M * person.cells_per_m)
+            left, top, columns, rows, _ = parts.boxes.T
+            rising = top + rows >= found.shape[0] - 1
+            entering = np.minimum(left, found.shape[1] - left - columns) <= 1
+            new = np.maximum(room.nearer, room.unlike)
+            held = relief.clear * np.maximum(self._speaker, hints.may_be_held)
+            joined = (entering & (parts.mean(new) > 0.5)) | (
+                rising & (parts.mean(np.maximum(np.maximum(hints.person, new), held)) > 0.5)
+            )
+            for person in self._cast.shown:
+                keep |= joined & (abs(parts.centres[:, 0] - person.x) < ARM_M * person.cells_per_m)
         return parts.cells(keep)
 
 
-def _reach(cast: Cast, tuning: Tuning) -> float:
-    """The nearness at which the room begins; 0 if the speaker's distance is not known."""
-    depth_m = max((person.depth_m for person in cast.shown), default=0.0)
+def _reach(cast: Cast, tuning: Tuning) -> tuple[float, float]:
+    """The nearness of the speaker, and that at which the room begins; 0 if it is not known."""
+    depth_m = cast.depth_m
     reach_m = tuning.reach_m or AUTO_REACH_M + AUTO_REACH_NOISE * depth_m**2
-    return depth_m and 1 / (depth_m + reach_m)
+    return (1 / depth_m, 1 / (depth_m + reach_m)) if depth_m else (0.0, 0.0)

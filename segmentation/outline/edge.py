@@ -11,10 +11,10 @@ from segmentation.outline.tiles import flags_in_tiles
 from segmentation.outline.zone import Zone
 from segmentation.tuning import Tuning
 
-MEMORY_S = 0.05  # of a still edge
-NATURAL_CONTRAST = 1.06  # it clears the faint haze that noise leaves at either end
+MEMORY_S = 0.039  # of a still edge
+NATURAL_CONTRAST = 1.03  # it clears the faint haze that noise leaves at either end
 HARDEST_CONTRAST = 8.0
-QUAD_NOISE = 1.3  # times a cell's
+QUAD_NOISE = 1.2  # times a cell's
 ROOM, SPEAKER, BOTH = 1, 2, 3
 
 
@@ -29,6 +29,7 @@ class Edge:
         self._votes = backend.zeros((3, rows, columns + 2 * matting.APRON))
         self._history = backend.zeros((2, rows, columns + 2 * matting.APRON))
         self._tiles = np.full(tile_shape((rows, columns)), BOTH, np.uint8)
+        backend.run(matting.settle, (rows, columns), self._history, self.alpha, self.decider, 0.0)
 
     def refine(
         self, zone: Zone, plate: Array, tuning: Tuning, noise: float, elapsed_s: float
@@ -53,11 +54,11 @@ class Edge:
         run(matting.widen_fields, fields.shape[1:], *cells, fields, across, tiles=bands)
         given = *intake.quads, plate, fields, dials
         run(matting.weigh_colors, quads, *given, votes, behind, down, tiles=crossed)
-        run(matting.decide, quads, votes, fields, dials, history, self.decider, down, tiles=crossed)
         luma, u, v = intake.planes
+        made = history, self.decider, u, v
+        run(matting.decide, quads, votes, fields, dials, behind, *made, down, tiles=crossed)
         decided, pairs = (history, behind, fields), (len(luma), quads[1])
         run(matting.finish, pairs, *decided, dials, luma, self.alpha, down, tiles=pixel_rows)
-        run(matting.finish_chroma, quads, *decided, u, v, down, tiles=crossed)
 
 
 def _mask(chosen: Array) -> Array:
@@ -65,7 +66,8 @@ def _mask(chosen: Array) -> Array:
 
 
 def _dials(tuning: Tuning, noise: float, elapsed_s: float) -> Array:
-    hardness, feather = max(1 - 2 * tuning.softness, 0), max(2 * tuning.softness - 1, 0)
-    contrast = NATURAL_CONTRAST * (HARDEST_CONTRAST / NATURAL_CONTRAST) ** hardness
+    contrast = NATURAL_CONTRAST * (HARDEST_CONTRAST / NATURAL_CONTRAST) ** tuning.hardness
     memory = exp(-elapsed_s / MEMORY_S)
-    return np.array([tuning.margin, contrast, feather, QUAD_NOISE * noise, memory], np.float32)
+    return np.array(
+        [tuning.margin, contrast, tuning.feather, QUAD_NOISE * noise, memory], np.float32
+    )

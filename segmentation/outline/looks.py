@@ -11,22 +11,22 @@ import numpy as np
 from gpu_kernels.backend import Array
 from gpu_kernels.colors import Look
 from gpu_kernels.cpu import sequential
-from gpu_kernels.maths import clamp, ramp
+from gpu_kernels.maths import clamp, mix, ramp
 from gpu_kernels.matting import GAIN, LOOK_FIELDS, ROOM, SPEAKER, TRUST
 from segmentation.cues.room import Room
 from segmentation.grid import Grid
-from segmentation.morphology import soften
 
-FALL = 0.45  # of the weight, from one cell to the next
+FALL = 0.35  # of the weight, from one cell to the next
 # By the softened mask: where cells begin to count as the speaker and as the room.
-SPEAKER_FROM = 0.5
-ROOM_FROM = 0.45
-THIN = 0.003  # a finger, or a gap between two, has no deep cells: its own count this little
-PURITY = 0.9  # how much less a cell counts when it looks like a mix of the two
-ALIKE_SHARE = 0.95  # and, for the speaker, when it has the learned room's colour
-TRUST_WITHIN = 3.0  # misfit of the learned room, in levels over the noise
-TRUST_RANGE = 6.0
-UNEVEN = 0.5
+SPEAKER_FROM = 0.3
+ROOM_FROM = 0.4
+THIN = 0.0039  # a finger, or a gap between two, has no deep cells: its own count this little
+MIXED_WEIGHT = 0.028  # of a cell that looks like a mix of the two
+MIXED_ROOM_WEIGHT = 0.64
+ALIKE_WEIGHT = 0.069  # and, for the speaker, when it has the learned room's colour
+TRUST_WITHIN = 5.5  # misfit of the learned room, in levels over the noise
+TRUST_RANGE = 8.1
+UNEVEN = 0.48
 # Six sums for each look, and four for how the learned room fits.
 SUMS, ROOM_SUMS, FIT_SUMS = 16, 6, 12
 
@@ -37,10 +37,9 @@ class Looks:
         self._sums = np.zeros((*shape, SUMS), np.float32)
 
     def update(
-        self, grid: Grid, band: Array, mask: Array, inside: Array, room: Room, alike: Array
+        self, grid: Grid, band: Array, close: Array, inside: Array, room: Room, alike: Array
     ) -> None:
-        """`band` lists cells row by row as y, x; `inside` is the softened `mask`."""
-        close = soften(mask, 0.7)
+        """`band` lists cells row by row as y, x; `close` and `inside` are blurs of the mask."""
         _weigh(
             band, grid.color, close, inside, alike, room.color, room.seen, self.fields, self._sums
         )
@@ -76,7 +75,9 @@ def _weigh(
             length += gap * gap
         share = clamp((along - 15.0) / length, 0.0, 1.0)
         weight = _depth_weight(close[y, x], inside[y, x], SPEAKER_FROM)
-        weight *= (1.0 - PURITY * (1.0 - share**4)) * (1.0 - ALIKE_SHARE * alike[y, x])
+        weight *= mix(MIXED_WEIGHT, 1.0, share**4) * mix(
+            ALIKE_WEIGHT, 1.0, (1.0 - alike[y, x]) ** 2
+        )
         _add(sums, y, x, 0, weight, luma, blue, red)
         weight = _depth_weight(1.0 - close[y, x], 1.0 - inside[y, x], 1.0 - ROOM_FROM)
         _add(
@@ -84,7 +85,7 @@ def _weigh(
             y,
             x,
             ROOM_SUMS,
-            weight * (1.0 - PURITY * (1.0 - (1.0 - share) ** 4)),
+            weight * mix(MIXED_ROOM_WEIGHT, 1.0, (1.0 - share) ** 4),
             luma,
             blue,
             red,

@@ -1,4 +1,4 @@
-"""The learned room in fine detail. It lives on the back end, and learns what the grid's room does."""
+"""The learned room in fine detail. It lives on the back end, and learns as the grid's does."""
 
 import numpy as np
 

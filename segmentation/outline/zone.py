@@ -1,37 +1,50 @@
 """The uncertainty zone: colour moves the outline by whole cells, and says where it is wispy."""
 
 from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 
 from gpu_kernels.backend import Array
 from gpu_kernels.colors import explain, room_look, speaker_look, sureness
 from gpu_kernels.cpu import HOST, sequential
-from gpu_kernels.maths import clamp, mix, ramp
+from gpu_kernels.maths import mix, ramp, real
 from gpu_kernels.matting import GAIN, ROOM, SPEAKER, TRUST
 from gpu_kernels.plate import sight
 from segmentation.agreement import agree
 from segmentation.cues.room import Room
 from segmentation.grid import Grid
-from segmentation.morphology import soften
+from segmentation.morphology import shrink, soften
 from segmentation.outline.looks import Looks, look_at
+from segmentation.tuning import Tuning
 
-BAND_SIGMA = 2.2  # in cells: how far off the finding may be
+BAND_SIGMA = 1.9  # in cells: how far off the finding may be
 # Log-odds
-KEEPS_SIDE = 3.0
-FAT = 0.1  # depth and the network both err outwards
-COLOR_SAYS = 3.0
-LEARNED_ROOM_SAYS = 1.5
-CUES_SAY = 0.3
-CUT_BOND = 1.5
-# The zone's width, in cells
-EDGE_SIGMA = 1.0
-HAIR_SIGMA = 2.0
-INSET = 0.1
-WISPY_FROM = 0.1  # the share of mixed cells nearby
-WISPY_RANGE = 0.25
-HAIR_SHARE = 0.7
-MIX_PULL = 0.3
+KEEPS_SIDE = 2.5
+FAT = 0.28  # depth and the network both err outwards
+COLOR_SAYS = 8.4
+LEARNED_ROOM_SAYS = 2.6
+DEPTH_SHARE, DEPTH_SURE = 0.8, 3.0  # a hand before a beige wall is still a hand
+CUES_SAY = 0.51
+CUT_BOND, LEAST_BOND = 3.3, 0.37
+SURE = 1.9
+# The zone's width in cells, and the share of its blur that is trimmed off on either side
+EDGE_SIGMA, EDGE_OUTSIDE, EDGE_INSIDE = 1.0, 0.043, 0.24
+HAIR_SIGMA, HAIR_OUTSIDE, HAIR_INSIDE = 1.55, 0.017, 0.025
+WISPY_FROM, WISPY_RANGE = 0.16, 0.22  # the share of mixed cells nearby
+WISPY_AWAY = 0.7  # far from a head, mixed cells are more often a pattern than hair
+HAIR_SHARE = 0.59
+SOLID = 0.29  # how much likelier the speaker is where depth sees one unbroken surface
+
+
+class Finding(NamedTuple):
+    """What a method has found on the grid."""
+
+    mask: Array
+    evidence: Array  # log-odds
+    color_bonds: Array  # across and down
+    hair: Array  # 0-255
+    smooth: Array  # of depth
 
 
 class Zone:
@@ -40,36 +53,31 @@ class Zone:
         # The prior that a cell is the speaker, between 0 and 1 in the zone; and how wispy it is.
         self.planes = np.zeros((2, *shape), np.float32)
 
-    def mark(
-        self,
-        grid: Grid,
-        mask: Array,
-        evidence: Array,
-        color_bonds: Array,
-        hair: Array,
-        room: Room,
-        alike: Array,
-        margin: float,
-    ) -> Array:
+    def mark(self, grid: Grid, found: Finding, room: Room, alike: Array, tuning: Tuning) -> Array:
         """Return the corrected mask."""
-        inside = soften(mask, BAND_SIGMA)
-        band = _list_band(inside)
-        self.looks.update(grid, band, mask, inside, room, alike)
-        belief = np.where(mask, np.float32(50), np.float32(-50))
-        mixed = np.zeros((2, *grid.shape), np.float32)
-        known = room.color, room.seen, room.noise
-        _judge(band, grid.color, self.looks.fields, *known, inside, evidence, margin, belief, mixed)
-        across, down = CUT_BOND * color_bonds + 0.1
-        mask = (agree(belief, across, down, 1) > 0).view(np.uint8)
-        widths = soften(mask, EDGE_SIGMA), soften(mask, HAIR_SIGMA)
-        HOST.run(_prior, grid.shape, *widths, soften(mixed[0], 1.5), mixed, hair, self.planes)
-        return mask
+        belief = found.mask.astype(np.float32)
+        inside, close = soften(belief, BAND_SIGMA), soften(belief, 0.7)
+        band = _list_band(inside, belief)
+        self.looks.update(grid, band, close, inside, room, alike)
+        mixed = np.zeros(grid.shape, np.float32)
+        given = grid.color, self.looks.fields, room.color, room.seen, room.noise, inside
+        _judge(band, *given, found.evidence, found.smooth, float(tuning.margin), belief, mixed)
+        belief = agree(belief, CUT_BOND * found.color_bonds + LEAST_BOND, 1)
+        soft = np.empty_like(belief)
+        HOST.run(_soft_mask, grid.shape, belief, soft)
+        blurs = soften(soft, EDGE_SIGMA), soften(soft, HAIR_SIGMA), soften(mixed, 1.5)
+        hints = found.hair, shrink(found.smooth, 1), float(tuning.feather)
+        HOST.run(_prior, grid.shape, soft, *blurs, *hints, self.planes)
+        return (belief > 0).view(np.uint8)
 
 
 @sequential
-def _list_band(inside: Array) -> Array:
+def _list_band(inside: Array, mask: Array) -> Array:
+    """Return the cells near the outline. `mask` becomes log-odds that nothing can overturn."""
     band, count = np.empty((inside.size, 2), np.uint16), 0
     for y in range(inside.shape[0]):
+        for x in range(inside.shape[1]):
+            mask[y, x] = 100.0 * mask[y, x] - 50.0
         for x in range(inside.shape[1]):
             if 0.002 < inside[y, x] < 0.998:
                 band[count, 0], band[count, 1] = y, x
@@ -87,6 +95,7 @@ def _judge(
     noise: float,
     inside: Array,
     evidence: Array,
+    smooth: Array,
     margin: float,
     belief: Array,
     mixed: Array,
@@ -102,22 +111,37 @@ def _judge(
             pro = sqrt(sqrt(as_speaker + as_mix * ramp(share, 0.3, 0.7)))
             contra = sqrt(sqrt(as_room + as_mix * ramp(share, 0.7, 0.3)))
             says = COLOR_SAYS + LEARNED_ROOM_SAYS * trust
+            says *= 1.0 - DEPTH_SHARE * smooth[y, x] * ramp(evidence[y, x], 0.0, DEPTH_SURE)
             belief[y, x] += says * (pro - contra) / (pro + contra + 1e-9)
-            mixed[0, y, x] = (
-                as_mix / (as_mix + as_room + as_speaker + 1e-30) * 4.0 * share * (1.0 - share)
-            )
-            mixed[1, y, x] = share
+            midway = 4.0 * share * (1.0 - share)
+            mixed[y, x] = midway * as_mix / (as_mix + as_room + as_speaker)
 
 
 def _cell(planes: Array, y: int, x: int) -> tuple[float, float, float]:
     return planes[0, y, x], planes[1, y, x], planes[2, y, x]
 
 
+def _soft_mask(y: int, x: int, belief: Array, soft: Array) -> None:
+    soft[y, x] = ramp(belief[y, x], -SURE, SURE)
+
+
 def _prior(
-    y: int, x: int, narrow: Array, wide: Array, wispy: Array, mixed: Array, hair: Array, zone: Array
+    y: int,
+    x: int,
+    soft: Array,
+    narrow: Array,
+    wide: Array,
+    mixed: Array,
+    hair: Array,
+    solid: Array,
+    feather: float,
+    zone: Array,
 ) -> None:
-    wisps = max(ramp(wispy[y, x] - WISPY_FROM, 0.0, WISPY_RANGE), HAIR_SHARE / 255.0 * hair[y, x])
-    prior = mix(narrow[y, x], wide[y, x], wisps)
-    prior = mix(prior, mixed[1, y, x], MIX_PULL * wisps * mixed[0, y, x])
-    prior -= INSET * prior * (1.0 - prior)
-    zone[0, y, x], zone[1, y, x] = clamp(0.5 + 1.02 * (prior - 0.5), 0.0, 1.0), wisps
+    near_head = real(hair[y, x]) / 255.0
+    wisps = ramp(mixed[y, x] - WISPY_FROM, 0.0, WISPY_RANGE) * mix(WISPY_AWAY, 1.0, near_head)
+    wisps = max(wisps, HAIR_SHARE * near_head)
+    at_edge = ramp(narrow[y, x], EDGE_OUTSIDE, 1.0 - EDGE_INSIDE)
+    prior = mix(at_edge, ramp(wide[y, x], HAIR_OUTSIDE, 1.0 - HAIR_INSIDE), wisps)
+    prior = min(prior * (1.0 + SOLID * solid[y, x] * soft[y, x]), 1.0)
+    feathered = min(prior, ramp(wide[y, x], 0.3, 0.99))
+    zone[0, y, x], zone[1, y, x] = mix(prior, feathered, feather), wisps

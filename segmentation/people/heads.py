@@ -9,13 +9,15 @@ import numpy as np
 from gpu_kernels.backend import Array
 from gpu_kernels.cpu import sequential
 from segmentation.grid import Grid
-from segmentation.morphology import shrink
+from segmentation.morphology import grow, shrink
 
 # A disc this big fits into a head, and not into a hand.
 CORE_RADIUS_M = 0.055
 HEAD_RADIUS_M = 0.085
 WIDEST_RADII = 5.0  # hair and all
 SHOULDERS = 1.2  # times as wide as the head, at least
+ROUNDED = 0.8  # the crown is narrower than this share of it
+TRUNK_RADII = 4.0
 HAIR_RADII = 2.0
 APART_M = 0.25  # two heads are never closer
 
@@ -28,25 +30,44 @@ class Spot(NamedTuple):
     radius: float
 
 
+def mended(silhouette: Array) -> Array:
+    """With the holes that hair leaves in depth closed, and its rim given back."""
+    return shrink(grow(silhouette, 3), 2)
+
+
 def head_candidates(silhouette: Array, cells_per_m: float) -> list[Spot]:
     """The highest first."""
     core = max(round(CORE_RADIUS_M * cells_per_m * 0.85), 1)
     solid = shrink(silhouette, core)
     radius = HEAD_RADIUS_M * cells_per_m
-    peaks = _peaks(solid, max(round(APART_M * cells_per_m), 1), max(round(radius), 1))
+    peaks = _peaks(solid, max(round(APART_M * cells_per_m), 1), max(round(radius), 1)).tolist()
     return sorted((Spot(x, top - core + 1.3 * radius, radius) for x, top in peaks), key=_height)
 
 
-def has_shoulders(head: Spot, silhouette: Array) -> bool:
-    """Whether it is as wide as a head, with something wider below it."""
-    rows, columns = silhouette.shape
-    row, column = min(max(int(head.y), 0), rows - 1), min(max(int(head.x), 0), columns - 1)
-    gaps = np.flatnonzero(np.concatenate([[0], silhouette[row], [0]]) == 0)
+def is_head(head: Spot, silhouette: Array) -> bool:
+    """Whether it is as wide as a head, on top of a trunk, and rounded or above shoulders."""
+    (row, column), width = _cell(head, silhouette), width_radii(head, silhouette) * head.radius
+    below = silhouette[row : row + int(TRUNK_RADII * head.radius) + 1]
+    if not head.radius < width < WIDEST_RADII * head.radius or below[:, column].mean() < 0.7:
+        return False
+    crown = silhouette[silhouette[:, column].argmax()]
+    return bool(_width(crown, column) < ROUNDED * width or below.sum(1).max() > SHOULDERS * width)
+
+
+def width_radii(head: Spot, silhouette: Array) -> float:
+    row, column = _cell(head, silhouette)
+    return _width(silhouette[row], column) / head.radius
+
+
+def _cell(head: Spot, plane: Array) -> tuple[int, int]:
+    rows, columns = plane.shape
+    return min(max(int(head.y), 0), rows - 1), min(max(int(head.x), 0), columns - 1)
+
+
+def _width(row: Array, column: int) -> int:
+    gaps = np.flatnonzero(np.concatenate([[0], row, [0]]) == 0)
     after = max(int(np.searchsorted(gaps, column + 1)), 1)
-    width = gaps[after] - gaps[after - 1]
-    below = silhouette[row + int(head.radius) : row + int(5 * head.radius)]
-    widest = below.sum(1).max(initial=0)
-    return bool(head.radius < width < WIDEST_RADII * head.radius and widest > SHOULDERS * width)
+    return int(gaps[after] - gaps[after - 1])
 
 
 def hair_around(heads: Iterable[Spot], shape: tuple[int, int]) -> Array:
@@ -58,23 +79,26 @@ def hair_around(heads: Iterable[Spot], shape: tuple[int, int]) -> Array:
 
 
 def toward_skin(head: Spot, grid: Grid) -> Spot:
-    """A hat, or hair blown aside, shifts the peak; the face is still where the skin is."""
-    x, y = _skin_centre(grid.color, head.x, head.y, head.radius)
-    return Spot(float(x + head.x) / 2, float(y + head.y) / 2, head.radius)
+    """A hat, or hair blown aside, shifts the peak sideways; the face is still where the skin is."""
+    share, offset = _skin(grid.color, head.x, head.y, head.radius)
+    return head._replace(x=head.x + float(offset) * min(2 * float(share), 0.5))
+
+
+def skin_share(head: Spot, grid: Grid) -> float:
+    return float(_skin(grid.color, head.x, head.y, head.radius)[0])
 
 
 @sequential
-def _skin_centre(color: Array, head_x: float, head_y: float, radius: float) -> tuple[float, float]:
-    """Skin of every tone has much the same hue."""
-    count = radius * radius / 4.0
-    sum_x, sum_y = count * head_x, count * head_y
+def _skin(color: Array, head_x: float, head_y: float, radius: float) -> tuple[float, float]:
+    """Its share of the head, and how far to the right it lies. Every tone has much the same hue."""
+    count = offset = 0.0
     rows, columns = color.shape[1:]
-    for y in range(max(int(head_y - radius), 0), min(int(head_y + 1.5 * radius), rows)):
+    for y in range(max(int(head_y - radius), 0), min(int(head_y + radius), rows)):
         for x in range(max(int(head_x - radius), 0), min(int(head_x + radius) + 1, columns)):
             blue, red = color[1, y, x], color[2, y, x]
             if red > 0.05 * color[0, y, x] + 1.0 and -1.3 * red < blue < -0.2 * red:
-                count, sum_x, sum_y = count + 1.0, sum_x + x + 0.5, sum_y + y + 0.5
-    return sum_x / count, sum_y / count
+                count, offset = count + 1.0, offset + x + 0.5 - head_x
+    return count / (4.0 * radius * radius), offset / (count + 1.0)
 
 
 def _height(spot: Spot) -> float:

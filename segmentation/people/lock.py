@@ -1,6 +1,7 @@
 """From the cues to the people who are shown, those who are not, and their heads."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import hypot, inf
 
 import numpy as np
@@ -8,11 +9,18 @@ import numpy as np
 from gpu_kernels.backend import Array
 from segmentation.grid import Grid
 from segmentation.intake import Intake
-from segmentation.morphology import grow, shrink
+from segmentation.morphology import grow
 from segmentation.networks import Network
 from segmentation.people.face import find_face
-from segmentation.people.heads import Spot, has_shoulders, head_candidates, toward_skin
-from segmentation.people.sightings import sight
+from segmentation.people.heads import (
+    Spot,
+    hair_around,
+    head_candidates,
+    is_head,
+    mended,
+    toward_skin,
+)
+from segmentation.people.sightings import Signs, sight
 from segmentation.people.tracks import Sighting, Track, Tracker
 from segmentation.regions import Regions
 
@@ -25,11 +33,21 @@ class Cast:
     shown: list[Sighting]  # the speaker first
     heads: list[tuple[Spot, float]]  # each with its distance in metres
     body: Array  # the silhouettes of those shown
-    bystanders: Array  # and of the others
+    bystanders: Array  # of the others
+    suspects: Array  # and, while nobody is shown, of what may yet prove to be someone
 
     @property
     def spots(self) -> list[Spot]:
         return [spot for spot, _ in self.heads]
+
+    @cached_property
+    def hair(self) -> Array:
+        return hair_around(self.spots, self.body.shape)
+
+    @property
+    def depth_m(self) -> float:
+        """Of the farthest who is shown; 0 if that is not known."""
+        return max((person.depth_m for person in self.shown), default=0.0)
 
 
 class SpeakerLock:
@@ -42,13 +60,14 @@ class SpeakerLock:
         self,
         grid: Grid,
         candidates: Array,
-        cues: tuple[Array | None, Array, Array],
+        signs: Signs,
         face: Network | None,
         click: tuple[float, float] | None,
     ) -> Cast:
-        """`cues` are those of `sight`. `face` is None in a frame that has no time for it."""
+        """`face` is None in a frame that has no time for it."""
         regions = Regions.of(candidates)
-        present = self._tracker.follow(sight(regions, grid, *cues), grid.time_s)
+        sightings = sight(regions, grid, signs)
+        present = self._tracker.follow(sightings, grid.time_s)
         if click:
             self._tracker.choose(_clicked(regions, present, *click))
         shown = self._tracker.select(present, grid.time_s)
@@ -58,22 +77,26 @@ class SpeakerLock:
             for head in self._heads(track, track is shown[0], regions, grid, face)
         ]
         hidden = [track for track in present if track not in shown]
+        if hidden and not self._tracker.chosen:  # a hand with no depth is nobody else
+            overlap = regions.mean(signs.before)
+            hidden = [track for track in hidden if overlap[track.last.label] < 0.5]
         body, bystanders = (
             regions.only([track.last.label for track in tracks]) for tracks in (shown, hidden)
         )
-        return Cast([track.last for track in shown], heads, body, bystanders)
+        suspects = regions.only([seen.label for seen in sightings if seen.likely and not shown])
+        return Cast([track.last for track in shown], heads, body, bystanders, suspects)
 
     def _heads(
         self, track: Track, is_speaker: bool, regions: Regions, grid: Grid, face: Network | None
     ) -> list[tuple[Spot, float]]:
         """The silhouette proposes, skin corrects, and the face detector has the last word."""
         person = track.last
-        silhouette = shrink(grow(regions.only([person.label]), 3), 2)  # hair leaves holes
+        silhouette = mended(regions.only([person.label]))
         heads = [toward_skin(h, grid) for h in head_candidates(silhouette, person.cells_per_m)]
         if last := track.head:
             heads.sort(key=lambda head: hypot(head.x - last.x, head.y - last.y))
         # The speaker has one for certain. Any other might be a hand, or the back of a chair.
-        heads[is_speaker:] = [h for h in heads[is_speaker:] if has_shoulders(h, silhouette)]
+        heads[is_speaker:] = [h for h in heads[is_speaker:] if is_head(h, silhouette)]
         if not heads:
             return []
         first = heads[0]

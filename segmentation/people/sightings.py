@@ -1,50 +1,97 @@
 """Judges which silhouettes are people."""
 
 from math import sqrt
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array
 from segmentation.grid import Grid
-from segmentation.people.heads import has_shoulders, head_candidates
+from segmentation.people.heads import (
+    Spot,
+    head_candidates,
+    is_head,
+    mended,
+    skin_share,
+    width_radii,
+)
 from segmentation.people.tracks import USUAL_AREA_M2, Sighting
 from segmentation.regions import Regions
 
 SMALLEST_CELLS = 25
 PERSON_M2 = 0.02, 2.0  # from a head alone to two people in full
-SURE = 0.95  # what the network imagines in an empty room, it is seldom this sure of
-FARTHEST_UNPROVEN_M = 2.5
+# What the network imagines in an empty room, it is seldom sure of all over.
+SURE = 0.95
+SURE_SHARE, LIKELY_SHARE = 0.6, 0.25
+# Without the network, shape suggests a person if it is a bust or a close-up. Furniture can have
+# that shape too, so it must also move, or be near and have a face's colour or width.
+BUST_M2, CLOSE_UP = 0.07, 0.08
+NEAR_M, FARTHEST_M = 1.5, 2.5
+MOVING_SHARE = 0.015
+SKIN_SHARE, FACE_RADII = 0.25, 3.5
 SIDE = 0.08  # of the width: stereo depth has a blind strip there
 
 
-def sight(
-    regions: Regions, grid: Grid, person: Array | None, clear: Array, arrived: Array
-) -> list[Sighting]:
-    """`person` is the network's word, if there is one; `arrived` is what the room lacked."""
-    labels = [int(label) for label in np.flatnonzero(regions.areas >= SMALLEST_CELLS) if label]
-    nearness, standing, new = (regions.mean(plane) for plane in (grid.nearness, clear, arrived))
-    sure = None if person is None else regions.mean((person > SURE).astype(np.float32))
+class Signs(NamedTuple):
+    """What speaks for a person in each cell, 0-1."""
+
+    person: Array | None  # the network's word, if there is one
+    clear: Array
+    arrived: Array  # the room lacked it
+    changed: Array
+    before: Array  # the last frame's speaker
+
+
+def sight(regions: Regions, grid: Grid, signs: Signs) -> list[Sighting]:
+    nearness, new = regions.mean(grid.nearness), regions.mean(signs.arrived)
     sightings = []
-    for label in labels:
+    for label in (np.flatnonzero(regions.areas[1:] >= SMALLEST_CELLS) + 1).tolist():
         left, _, columns, _, area = regions.boxes[label].tolist()
-        near = float(nearness[label])
+        near, arrived = float(nearness[label]), float(new[label])
         scale = grid.focal * near or sqrt(area / USUAL_AREA_M2)
-        close = near > 1 / FARTHEST_UNPROVEN_M
         if not PERSON_M2[0] < area / scale**2 < PERSON_M2[1]:
-            proven = False
-        elif sure is not None:
-            proven = sure[label] > (0.25 if max(standing[label], new[label]) > 0.4 else 0.6)
+            likely = proven = False
+        elif signs.person is not None:
+            likely, proven = _by_network(regions.only([label]), signs.person, signs.clear, arrived)
+        elif arrived > 0.5:
+            likely = proven = True
         else:
-            proven = new[label] > 0.5 or (close and _has_head(regions, label, scale))
+            likely, proven = _by_shape(regions, label, grid, signs.changed, near)
         at_side = min(left, grid.shape[1] - left - columns) < SIDE * grid.shape[1]
-        entering = close and at_side and new[label] > 0.6
+        entering = near > 1 / FARTHEST_M and at_side and arrived > 0.6
         x, y = regions.centres[label].tolist()
-        sightings.append(Sighting(label, x, y, area, near and 1 / near, scale, proven, entering))
-    if any(seen.depth_m and seen.proven for seen in sightings):
+        depth_m = near and 1 / near
+        sightings.append(Sighting(label, x, y, area, depth_m, scale, likely, proven, entering))
+    if any(seen.depth_m and seen.likely for seen in sightings):
         return [seen for seen in sightings if seen.depth_m]  # the rest are the sensor's shadows
     return sightings
 
 
-def _has_head(regions: Regions, label: int, cells_per_m: float) -> bool:
+def _by_network(cells: Array, person: Array, clear: Array, arrived: float) -> tuple[bool, bool]:
+    sure = cv2.mean((person > SURE).view(np.uint8), cells)[0]
+    proven = sure > (LIKELY_SHARE if arrived > 0.4 else SURE_SHARE)
+    return proven or (sure > LIKELY_SHARE and cv2.mean(clear, cells)[0] > 0.4), proven
+
+
+def _by_shape(
+    regions: Regions, label: int, grid: Grid, changed: Array, near: float
+) -> tuple[bool, bool]:
+    scale = grid.focal * near
+    large = regions.areas[label] > min(BUST_M2 * scale**2, CLOSE_UP * grid.nearness.size)
     silhouette = regions.only([label])
-    return any(has_shoulders(head, silhouette) for head in head_candidates(silhouette, cells_per_m))
+    head = _head(silhouette, scale) if large and near > 1 / FARTHEST_M else None
+    if head is None:
+        return False, False
+    moved = regions.mean(changed)
+    moves = moved[label] > MOVING_SHARE + 4 * moved[0]  # a lamp or a knock changes the rest too
+    human = skin_share(head, grid) > SKIN_SHARE or width_radii(head, silhouette) < FACE_RADII
+    return True, moves or (near > 1 / NEAR_M and human)
+
+
+def _head(silhouette: Array, cells_per_m: float) -> Spot | None:
+    for outline in (mended(silhouette), silhouette):  # mending may join a head to a held thing
+        for head in head_candidates(outline, cells_per_m):
+            if is_head(head, outline):
+                return head
+    return None

@@ -28,7 +28,8 @@ class Sighting:
     area: int
     depth_m: float  # 0 if not measured
     cells_per_m: float
-    proven: bool  # it looks like a person
+    likely: bool  # it looks enough like a person to be followed further
+    proven: bool  # and to be followed at all
     entering: bool  # it may be a part of one, at the frame's side
 
     @property
@@ -58,7 +59,7 @@ class Track:
 class Tracker:
     tracks: list[Track] = field(default_factory=list)  # the oldest first
     _speaker: Track | None = None
-    _chosen: bool = False
+    chosen: bool = False  # by a click
 
     def follow(self, sightings: list[Sighting], time_s: float) -> list[Track]:
         """Return the people in sight."""
@@ -79,8 +80,10 @@ class Tracker:
         return sorted(shown, key=lambda track: track is not speaker)
 
     def choose(self, track: Track | None) -> None:
-        self._chosen = track is not None
+        self.chosen = track is not None
         self._speaker = track
+        for other in self.tracks:
+            other.shown = False
 
     def _match(self, sightings: list[Sighting], time_s: float) -> None:
         """Greedily, the closest pair first."""
@@ -96,7 +99,7 @@ class Tracker:
             if i not in matched and track.seen_s != time_s:
                 matched.add(i)
                 track.last, track.seen_s = new, time_s
-                if new.proven:
+                if new.likely:
                     track.proven_s = time_s
         self.tracks += [
             Track(new, time_s, time_s, time_s)
@@ -109,9 +112,9 @@ class Tracker:
         if speaker in present:
             heirs = [track for track in present if self._takes_over(track, speaker, time_s)]
         else:
-            if self._chosen and speaker in self.tracks and speaker.seen_s != time_s:
+            if self.chosen and speaker in self.tracks and speaker.seen_s != time_s:
                 return speaker
-            self._chosen = False
+            self.chosen = False
             heirs = [
                 track
                 for track in present
@@ -123,7 +126,7 @@ class Tracker:
         return self._speaker
 
     def _takes_over(self, track: Track, speaker: Track, time_s: float) -> bool:
-        if self._chosen or not track.last.proven:
+        if self.chosen or not track.last.proven:
             return False
         if not (track.last.depth_m and speaker.last.depth_m):
             return speaker.last.area < BESIDE_AREA * track.last.area
@@ -134,7 +137,7 @@ class Tracker:
         )
 
     def _is_beside(self, track: Track) -> bool:
-        if self._speaker is None or self._chosen:
+        if self._speaker is None or self.chosen:
             return False
         new, speaker = track.last, self._speaker.last
         if not new.depth_m:

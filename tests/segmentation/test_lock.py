@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from app.weights import load_networks
+from gpu_kernels.cpu import HOST
 from segmentation.frame import Frame, Lens
+from segmentation.intake import Intake
 from segmentation.people.face import find_face
 from segmentation.people.heads import Spot
-from segmentation.intake import Intake
-from gpu_kernels.cpu import HOST
 from tests.segmentation.studio import NETWORKS, SKIN, Layer, Studio
 
 

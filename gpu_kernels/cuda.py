@@ -175,7 +175,7 @@ def _identity(arg: Any) -> Hashable:
         return _address(arg), arg.shape, arg.dtype.char
     if isinstance(arg, np.ndarray):
         raise TypeError("a host array must be uploaded before a kernel can read it")
-    return type(arg), arg
+    return type(arg).__name__, arg
 
 
 def _pinned_like(array: Array) -> Array:

@@ -129,7 +129,7 @@ class Fusion:
         cast, motion, fresh = self._cast, self._motion, self._person.freshness
         if person is None:
             body = grow(cast.body, 1) | (grow(cast.body, UNMEASURED_CELLS) & (grid.nearness == 0))
-            person = np.float32([NO_SILHOUETTE_SAYS, SILHOUETTE_SAYS])[body]
+            person = np.array([NO_SILHOUETTE_SAYS, SILHOUETTE_SAYS], np.float32)[body]
             fresh = np.ones_like(person)
         may_be_held = np.ones_like(person) if self._is_new(grid) else grow(motion.lively, 6)
         bystanders = self._bystanders(grid, relief, room, limit)

@@ -25,11 +25,14 @@ class StereoStudio(Studio):
             move = np.float32([[1, 0, -0.72 * self.size[0] * BASELINE_M / depth_m], [0, 1, 0]])
             return cv2.warpAffine(np.float32(plane), move, self.size, borderMode=cv2.BORDER_REFLECT)
 
+        def moved(layer):
+            alpha, color = (
+                from_the_right(one, layer.depth_m) for one in (layer.alpha, layer.color)
+            )
+            return replace(layer, alpha=alpha, color=color)
+
         self.wallpaper = from_the_right(papered, self.wall_m)
-        right = super().film([
-            replace(one, **{n: from_the_right(getattr(one, n), one.depth_m) for n in ("alpha", "color")})
-            for one in grained
-        ])  # fmt: skip
+        right = super().film(list(map(moved, grained)))
         self.wallpaper, self.count = papered, self.count - 1
         left = super().film(grained)
         self.wallpaper = wallpaper

@@ -29,7 +29,7 @@ class User:
         return self.call_sees(lambda rgb: np.abs(rgb[at].astype(int) - color).max() <= 6)
 
     def speaker_settles(self):
-        """Where the speaker's middle is across and their top is down, 0-1, and how much of the picture they fill."""
+        """The speaker's middle across, their top down, and their share of the picture, each 0-1."""
         self.camera.frames.clear()
 
         def still():

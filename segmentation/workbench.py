@@ -73,7 +73,7 @@ class Workbench:
 
     def cut_out(self, grid: Grid, found: Finding, room: Comparison, tuning: Tuning) -> Array:
         """Make the alpha from a mask on the grid. Return that mask as colour has corrected it."""
-        mask = self.zone.mark(grid, found, self.room, room.alike, tuning)
+        mask = self.zone.mark(grid, found, self.room, room.alike, tuning, self.elapsed_s)
         self.stopwatch.lap("zone")
         self.edge.refine(self.zone, self.plate.planes, tuning, self.room.noise, self.elapsed_s)
         self.intake.backend.flush()

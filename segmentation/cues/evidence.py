@@ -35,7 +35,8 @@ FAT, HOLE, HAIR_HOLE, SHADOW = 0.11, 0.7, 0.13, 2.4  # each beside something far
 # Colour against the learned room
 ALIKE, UNLIKE = 3.5, 1.3
 MOVES = 0.37
-STAYS = 0.15  # a cell that has not changed keeps its side
+CROWD_DOUBT = 0.5
+STAYS, STAYS_IN_CROWD = 0.15, 0.8  # a cell that has not changed keeps its side
 VETO = 3.0  # of a bystander and of a chair's back
 # Cuts
 BOND, LEAST_BOND = 4.8, 0.32
@@ -55,6 +56,7 @@ class Hints(NamedTuple):
     hair: Array  # 0-255
     backrest: Array
     bystanders: Array
+    crowded: Array
     before: Array  # the last frame's speaker
 
 
@@ -99,6 +101,7 @@ def _weigh(
     hair: Array,
     backrest: Array,
     bystanders: Array,
+    crowded: Array,
     before: Array,
     trunk: float,
     limit: float,
@@ -120,16 +123,27 @@ def _weigh(
     trust = mix(EDGE_SHARE, 1.0, smooth[y, x]) if nearness[y, x] > 0.0 else 0.0
     wisps = real(hair[y, x]) / 255.0
     beyond = BEYOND_REACH * mix(1.0, HAIR_SHARE, wisps)
-    by_depth = trust * mix(within, -beyond, _beyond(nearness[y, x], limit))
+    far = _beyond(nearness[y, x], limit)
+    by_depth = trust * mix(within, -beyond, far)
     rim = (mix(HOLE, HAIR_HOLE, wisps) if nearness[y, x] == 0.0 else FAT) * (1.0 - smooth[y, x])
     by_depth -= (rim + SHADOW * shadow[y, x]) * _beyond(filled[y, x], limit)
-    by_depth += TOO_CLOSE * blocked[y, x] if trunk > 0.0 else 0.0
+    too_close = TOO_CLOSE * blocked[y, x] * (1.0 - shadow[y, x]) if trunk > 0.0 else 0.0
 
-    by_color = UNLIKE * unlike[y, x] * (1.0 - level[y, x] * smooth[y, x])
-    by_color -= ALIKE * alike[y, x] * (1.0 - came * smooth[y, x] * 0.5)
-    by_habit = STAYS * (1.0 - changed[y, x]) * (2.0 * real(before[y, x]) - 1.0)
-    by_habit += MOVES * changed[y, x] * (1.0 - real(before[y, x]))
-    total = by_network + by_depth + by_color + by_habit - DOUBT
+    anyone = max(by_network, 0.0) + too_close + MOVES * changed[y, x] * (1.0 - real(before[y, x]))
+    anyone += UNLIKE * unlike[y, x] * (1.0 - level[y, x] * smooth[y, x])
+    no_one = max(-by_network, 0.0) + ALIKE * alike[y, x] * (1.0 - came * smooth[y, x] * 0.5)
+
+    # In a crowd, only depth and habit say whose a cell is.
+    confused = min(2.0 * crowded[y, x], 1.0) * (far if nearness[y, x] > 0.0 else 1.0)
+    stays = mix(STAYS, STAYS_IN_CROWD, confused) * (1.0 - changed[y, x])
+    total = (
+        by_depth
+        + anyone * (1.0 - confused)
+        - no_one
+        - DOUBT
+        - CROWD_DOUBT * confused * changed[y, x]
+    )
+    total += stays * (2.0 * real(before[y, x]) - 1.0)
     vetoed = (bystanders[y, x] > 0) | ((backrest[y, x] > 0) & (came < 0.5))
     evidence[y, x] = min(total, -VETO) if vetoed else total
 

@@ -20,7 +20,7 @@ class Motion:
         self._started = False
 
     def update(self, grid: Grid, speaker: Array, noise: float, elapsed_s: float) -> None:
-        if not self._started:
+        if not self._started:  # all is new, but nothing has moved
             self._recent[0], self._started = grid.color[0], True
         frame, state = (grid.color, grid.nearness), (self._recent, self.changed, self.lively)
         HOST.run(

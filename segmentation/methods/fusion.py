@@ -11,6 +11,7 @@ import numpy as np
 from gpu_kernels.backend import Array
 from segmentation.agreement import agree
 from segmentation.cues.backrest import find_backrest
+from segmentation.cues.crowd import Crowd
 from segmentation.cues.evidence import Hints, bonds, weigh
 from segmentation.cues.motion import Motion
 from segmentation.cues.person import PersonCue
@@ -19,7 +20,7 @@ from segmentation.cues.room import Comparison
 from segmentation.frame import Frame
 from segmentation.grid import Grid
 from segmentation.matte import Cue, Matte
-from segmentation.morphology import grow, shrink
+from segmentation.morphology import grow
 from segmentation.networks import Network
 from segmentation.outline.zone import Finding
 from segmentation.people.lock import Cast, SpeakerLock
@@ -32,7 +33,6 @@ NO_CUE = "Nobody can be found without depth, the person network or a scan of the
 AUTO_REACH_M = 0.4
 AUTO_REACH_NOISE = 0.04  # metres more, at one metre; stereo noise grows with the square
 ARM_M = 0.8  # an arm may enter the picture by itself, this far to the side
-BYSTANDER_RIM_CELLS = 5
 CAUTION_ALONE = 1.6  # without the network, a thing must stand out this much further
 FIRST_MOVE_S = 0.6  # what a new speaker holds is believed for this long before it must have moved
 CALM_S = 0.15  # a speaker alone is looked for this often; the outline is followed in every frame
@@ -45,6 +45,7 @@ class Fusion:
         self._bench, shape = bench, bench.intake.grid_shape
         self._person = PersonCue(bench.intake)
         self._motion = Motion(shape)
+        self._crowd = Crowd(shape)
         self._lock = SpeakerLock(bench.intake)
         self._speaker = np.zeros(shape, np.uint8)
         self._alone_s = inf  # the last time that nobody was shown
@@ -77,7 +78,8 @@ class Fusion:
 
         # 3. Weigh the cues in each cell, let surfaces agree, and keep what joins the speaker.
         trunk, limit = _reach(cast, tuning)
-        hints = self._hints(grid, person, relief, room, limit)
+        self._crowd.update(grid, cast, relief, room, self._speaker, limit, bench.elapsed_s)
+        hints = self._hints(grid, person, relief)
         evidence = weigh(grid, relief, room, hints, trunk, limit)
         costs = bonds(grid, relief, bench.room.noise)
         mask = self._joined((agree(evidence, costs[:2], 2) > 0).view(np.uint8), hints, relief, room)
@@ -88,7 +90,7 @@ class Fusion:
         self._speaker = bench.cut_out(grid, found, room, tuning)
 
         # 5. Learn the room where there surely is nobody.
-        people = self._speaker | cast.bystanders | cast.suspects
+        people = self._speaker | hints.bystanders | cast.suspects
         if person is not None:
             in_reach = (relief.filled >= limit) & (relief.lying < 0.5) & (hints.backrest == 0)
             people |= (person > 0.5) & in_reach
@@ -123,16 +125,13 @@ class Fusion:
     def _is_new(self, grid: Grid) -> bool:
         return grid.time_s - self._alone_s < FIRST_MOVE_S
 
-    def _hints(
-        self, grid: Grid, person: Array | None, relief: Relief, room: Comparison, limit: float
-    ) -> Hints:
+    def _hints(self, grid: Grid, person: Array | None, relief: Relief) -> Hints:
         cast, motion, fresh = self._cast, self._motion, self._person.freshness
         if person is None:
             body = grow(cast.body, 1) | (grow(cast.body, UNMEASURED_CELLS) & (grid.nearness == 0))
             person = np.array([NO_SILHOUETTE_SAYS, SILHOUETTE_SAYS], np.float32)[body]
             fresh = np.ones_like(person)
         may_be_held = np.ones_like(person) if self._is_new(grid) else grow(motion.lively, 6)
-        bystanders = self._bystanders(grid, relief, room, limit)
         return Hints(
             person,
             fresh,
@@ -141,20 +140,10 @@ class Fusion:
             motion.changed,
             cast.hair,
             self._backrest,
-            bystanders,
+            self._crowd.bystanders,
+            self._crowd.nearby,
             self._speaker,
         )
-
-    def _bystanders(self, grid: Grid, relief: Relief, room: Comparison, limit: float) -> Array:
-        """Their hair and their shadow are holes in depth, and go with them."""
-        cast, beyond = self._cast, grid.nearness < limit
-        passing = shrink((beyond & (room.nearer * room.unlike > 0.9)).view(np.uint8), 1)
-        if not (passing.any() or cast.bystanders.any()):
-            return passing
-        passing &= (relief.smooth > 0.9) & ~grow(self._speaker, 2).view(bool)
-        rim = grow(cast.bystanders | passing, BYSTANDER_RIM_CELLS) & beyond
-        everyone: Array = cast.bystanders | (rim & ~grow(cast.body, 1))
-        return everyone
 
     def _joined(self, found: Array, hints: Hints, relief: Relief, room: Comparison) -> Array:
         """An arm, or the rest of someone who is coming in, may be joined outside the picture."""
@@ -164,7 +153,7 @@ class Fusion:
             left, top, columns, rows, _ = parts.boxes.T
             rising = top + rows >= found.shape[0] - 1
             entering = np.minimum(left, found.shape[1] - left - columns) <= 1
-            new = np.maximum(room.nearer, room.unlike)
+            new = np.maximum(room.nearer, room.unlike * (1 - hints.crowded))
             held = relief.clear * np.maximum(self._speaker, hints.may_be_held)
             joined = (entering & (parts.mean(new) > 0.5)) | (
                 rising & (parts.mean(np.maximum(np.maximum(hints.person, new), held)) > 0.5)

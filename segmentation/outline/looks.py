@@ -26,7 +26,7 @@ MIXED_ROOM_WEIGHT = 0.64
 ALIKE_WEIGHT = 0.069  # and, for the speaker, when it has the learned room's colour
 TRUST_WITHIN = 5.5  # misfit of the learned room, in levels over the noise
 TRUST_RANGE = 8.1
-UNEVEN = 0.48
+UNEVEN, SHADED = 0.48, 0.3
 # Six sums for each look, and four for how the learned room fits.
 SUMS, ROOM_SUMS, FIT_SUMS = 16, 6, 12
 
@@ -142,7 +142,7 @@ def _average(band: Array, sums: Array, noise: float, fields: Array) -> None:
         scale = 1.0 / (sums[y, x, FIT_SUMS] + 1e-6)
         gain = (sums[y, x, FIT_SUMS + 1] + 1e-6) * scale
         uneven = sqrt(max((sums[y, x, FIT_SUMS + 2] + 1e-6) * scale - gain * gain, 0.0))
-        misfit = sums[y, x, FIT_SUMS + 3] * scale + UNEVEN * uneven * fields[y, x, ROOM]
+        misfit = sums[y, x, FIT_SUMS + 3] * scale + (UNEVEN * uneven + SHADED * abs(1.0 - gain)) * fields[y, x, ROOM]
         fields[y, x, GAIN] = gain
         fields[y, x, TRUST] = ramp(misfit - 2.0 * noise - TRUST_WITHIN, TRUST_RANGE, 0.0)
         for total in range(SUMS):

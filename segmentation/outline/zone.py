@@ -1,6 +1,6 @@
 """The uncertainty zone: colour moves the outline by whole cells, and says where it is wispy."""
 
-from math import sqrt
+from math import exp, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +28,9 @@ DEPTH_SHARE, DEPTH_SURE = 0.8, 3.0  # a hand before a beige wall is still a hand
 CUES_SAY = 0.51
 CUT_BOND, LEAST_BOND = 3.3, 0.37
 SURE = 1.9
+MEMORY_S = 0.05
+MOVING_FROM = 8.0
+BLURRED = 0.2
 # The zone's width in cells, and the share of its blur that is trimmed off on either side
 EDGE_SIGMA, EDGE_OUTSIDE, EDGE_INSIDE = 1.0, 0.043, 0.24
 HAIR_SIGMA, HAIR_OUTSIDE, HAIR_INSIDE = 1.55, 0.017, 0.025
@@ -52,8 +55,12 @@ class Zone:
         self.looks = Looks(shape)
         # The prior that a cell is the speaker, between 0 and 1 in the zone; and how wispy it is.
         self.planes = np.zeros((2, *shape), np.float32)
+        self._soft = np.zeros(shape, np.float32)
+        self._color = np.full((3, *shape), -1e3, np.float32)  # of the last frame
 
-    def mark(self, grid: Grid, found: Finding, room: Room, alike: Array, tuning: Tuning) -> Array:
+    def mark(
+        self, grid: Grid, found: Finding, room: Room, alike: Array, tuning: Tuning, elapsed_s: float
+    ) -> Array:
         """Return the corrected mask."""
         belief = found.mask.astype(np.float32)
         inside, close = soften(belief, BAND_SIGMA), soften(belief, 0.7)
@@ -63,12 +70,14 @@ class Zone:
         given = grid.color, self.looks.fields, room.color, room.seen, room.noise, inside
         _judge(band, *given, found.evidence, found.smooth, float(tuning.margin), belief, mixed)
         belief = agree(belief, CUT_BOND * found.color_bonds + LEAST_BOND, 1)
-        soft = np.empty_like(belief)
-        HOST.run(_soft_mask, grid.shape, belief, soft)
+        soft, memory = self._soft, exp(-elapsed_s / MEMORY_S)
+        HOST.run(
+            _steady, grid.shape, belief, grid.color, room.noise, memory, self._color, soft, mixed
+        )
         blurs = soften(soft, EDGE_SIGMA), soften(soft, HAIR_SIGMA), soften(mixed, 1.5)
         hints = found.hair, shrink(found.smooth, 1), float(tuning.feather)
         HOST.run(_prior, grid.shape, soft, *blurs, *hints, self.planes)
-        return (belief > 0).view(np.uint8)
+        return (soft > 0.5).view(np.uint8)
 
 
 @sequential
@@ -121,8 +130,25 @@ def _cell(planes: Array, y: int, x: int) -> tuple[float, float, float]:
     return planes[0, y, x], planes[1, y, x], planes[2, y, x]
 
 
-def _soft_mask(y: int, x: int, belief: Array, soft: Array) -> None:
-    soft[y, x] = ramp(belief[y, x], -SURE, SURE)
+def _steady(
+    y: int,
+    x: int,
+    belief: Array,
+    color: Array,
+    noise: float,
+    memory: float,
+    before: Array,
+    soft: Array,
+    mixed: Array,
+) -> None:
+    """Where the colour stays, so does the outline. Where it leaps, motion has blurred it."""
+    change = 0.0
+    for channel in range(3):
+        change += abs(color[channel, y, x] - before[channel, y, x])
+        before[channel, y, x] = color[channel, y, x]
+    now, still = ramp(belief[y, x], -SURE, SURE), ramp(change / noise, MOVING_FROM, 0.0)
+    mixed[y, x] += BLURRED * abs(now - soft[y, x]) * (1.0 - still)
+    soft[y, x] = mix(now, soft[y, x], memory * still)
 
 
 def _prior(

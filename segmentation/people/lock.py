@@ -18,6 +18,7 @@ from segmentation.people.heads import (
     head_candidates,
     is_head,
     mended,
+    skin_share,
     toward_skin,
 )
 from segmentation.people.sightings import Signs, sight
@@ -26,6 +27,7 @@ from segmentation.regions import Regions
 
 FACE_EVERY_S = 0.6
 CLICK_RADIUS_CELLS = 3
+LEAST_SKIN = 0.08  # of a head
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class SpeakerLock:
         hidden = [track for track in present if track not in shown]
         if hidden and not self._tracker.chosen:  # a hand with no depth is nobody else
             overlap = regions.mean(signs.before)
-            hidden = [track for track in hidden if overlap[track.last.label] < 0.5]
+            hidden = [one for one in hidden if one.last.depth_m or overlap[one.last.label] < 0.5]
         body, bystanders = (
             regions.only([track.last.label for track in tracks]) for tracks in (shown, hidden)
         )
@@ -96,7 +98,11 @@ class SpeakerLock:
         if last := track.head:
             heads.sort(key=lambda head: hypot(head.x - last.x, head.y - last.y))
         # The speaker has one for certain. Any other might be a hand, or the back of a chair.
-        heads[is_speaker:] = [h for h in heads[is_speaker:] if is_head(h, silhouette)]
+        heads[is_speaker:] = [
+            head
+            for head in heads[is_speaker:]
+            if skin_share(head, grid) > LEAST_SKIN and is_head(head, silhouette)
+        ]
         if not heads:
             return []
         first = heads[0]

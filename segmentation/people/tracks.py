@@ -50,6 +50,7 @@ class Track:
     born_s: float
     seen_s: float
     proven_s: float
+    in_sight: bool = True
     shown: bool = False
     head: Spot | None = None
     face: tuple[float, float, float] | None = None  # from the silhouette's head: right, down, scale
@@ -65,11 +66,7 @@ class Tracker:
         """Return the people in sight."""
         self._match(sightings, time_s)
         self.tracks = [track for track in self.tracks if time_s - track.seen_s < MISSING_S]
-        return [
-            track
-            for track in self.tracks
-            if track.seen_s == time_s and time_s - track.proven_s < UNPROVEN_S
-        ]
+        return [one for one in self.tracks if one.in_sight and time_s - one.proven_s < UNPROVEN_S]
 
     def select(self, present: list[Track], time_s: float) -> list[Track]:
         """Return those to show, the speaker first."""
@@ -94,11 +91,13 @@ class Tracker:
             if (distance_m := new.distance_m(old.last)) < SAME_PERSON_M
         ]
         matched = set()
+        for track in self.tracks:
+            track.in_sight = False
         for _, i, j in sorted(pairs):
             new, track = sightings[i], self.tracks[j]
-            if i not in matched and track.seen_s != time_s:
+            if i not in matched and not track.in_sight:
                 matched.add(i)
-                track.last, track.seen_s = new, time_s
+                track.last, track.seen_s, track.in_sight = new, time_s, True
                 if new.likely:
                     track.proven_s = time_s
         self.tracks += [
@@ -112,7 +111,7 @@ class Tracker:
         if speaker in present:
             heirs = [track for track in present if self._takes_over(track, speaker, time_s)]
         else:
-            if self.chosen and speaker in self.tracks and speaker.seen_s != time_s:
+            if self.chosen and speaker in self.tracks and speaker and not speaker.in_sight:
                 return speaker
             self.chosen = False
             heirs = [

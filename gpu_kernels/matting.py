@@ -225,4 +225,5 @@ def _pixel(
 
 def _unmixed(level: float, speaker: float, room: float, alpha: float) -> float:
     """The speaker's colour: the local one, corrected by as much of the misfit as is theirs."""
-    return speaker + alpha * (level - mix(room, speaker, alpha)) if alpha > 0.02 else level
+    own = speaker + alpha * (level - mix(room, speaker, alpha))
+    return mix(level, own, real(alpha > 0.02))  # a branch here would not vectorise

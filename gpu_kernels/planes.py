@@ -39,42 +39,45 @@ class Converter:
         self._backend = backend
         self.planes = new_planes(backend, shape)
         self.quad_luma = backend.zeros(self.planes.u.shape, np.uint8)
-        self._wide_chroma = backend.zeros((2, shape[0] // 2, shape[1]), np.uint8)
 
     def convert(self, rgb: Array, slot: str = "colour") -> Planes:
-        # Two passes: a loop that reads RGB two pixels at a time does not vectorise well.
-        interleaved = self._backend.upload(slot, rgb.reshape(len(rgb), -1))
-        wide = self._wide_chroma
-        self._backend.run(convert_column, wide.shape[1:], interleaved, self.planes.y, wide)
-        self._backend.run(gather_quad, self.quad_luma.shape, wide, *self.planes, self.quad_luma)
+        # Two pixels are three 16-bit words. Loops over those vectorise far better than over bytes.
+        words = self._backend.upload(slot, rgb.reshape(len(rgb), -1).view(np.uint16))
+        luma, u, v = self.planes
+        self._backend.run(convert_quad, u.shape, words, luma.view(np.uint16), u, v, self.quad_luma)
         return self.planes
 
 
-def convert_column(y: int, x: int, rgb: Array, luma: Array, chroma: Array) -> None:
-    r0, g0, b0 = _rgb(rgb, 2 * y, x)
-    r1, g1, b1 = _rgb(rgb, 2 * y + 1, x)
-    luma[2 * y, x] = _luma(r0, g0, b0)
-    luma[2 * y + 1, x] = _luma(r1, g1, b1)
-    r, g, b = short(r0 + r1 + 1) >> 1, short(g0 + g1 + 1) >> 1, short(b0 + b1 + 1) >> 1
-    chroma[0, y, x] = short(112 * b - 38 * r - 74 * g + 32896) >> 8
-    chroma[1, y, x] = short(112 * r - 94 * g - 18 * b + 32896) >> 8
-
-
-def gather_quad(
-    y: int, x: int, chroma: Array, luma: Array, u: Array, v: Array, quad_luma: Array
+def convert_quad(
+    y: int, x: int, words: Array, luma_pairs: Array, u: Array, v: Array, quad_luma: Array
 ) -> None:
-    u[y, x] = (_pair(chroma[0], y, x) + 1) >> 1
-    v[y, x] = (_pair(chroma[1], y, x) + 1) >> 1
-    quad_luma[y, x] = (_pair(luma, 2 * y, x) + _pair(luma, 2 * y + 1, x) + 2) >> 2
+    upper, lower = _convert_pair(words, 2 * y, x), _convert_pair(words, 2 * y + 1, x)
+    luma_pairs[2 * y, x], luma_pairs[2 * y + 1, x] = upper[3], lower[3]
+    r, g = _quarter(upper[0], lower[0]), _quarter(upper[1], lower[1])
+    b = _quarter(upper[2], lower[2])
+    quad_luma[y, x] = _luma(r, g, b) >> 8
+    u[y, x] = short(short(112 * b) - short(38 * r) - short(74 * g) + 32896) >> 8
+    v[y, x] = short(short(112 * r) - short(94 * g) - short(18 * b) + 32896) >> 8
 
 
-def _rgb(rgb: Array, y: int, x: int) -> tuple[int, int, int]:
-    return int(rgb[y, 3 * x]), int(rgb[y, 3 * x + 1]), int(rgb[y, 3 * x + 2])
+# Each step is cut to 16 bits, or the compiler would work in 64 and take three times as long.
+def _convert_pair(words: Array, y: int, x: int) -> tuple[int, int, int, int]:
+    """Two pixels' sums of red, green and blue, and their lumas as one little-endian word."""
+    r0, g0 = _bytes(words[y, 3 * x])
+    b0, r1 = _bytes(words[y, 3 * x + 1])
+    g1, b1 = _bytes(words[y, 3 * x + 2])
+    lumas = short(short(_luma(r0, g0, b0) >> 8) | short(_luma(r1, g1, b1) & 0xFF00))
+    return short(r0 + r1), short(g0 + g1), short(b0 + b1), lumas
+
+
+def _bytes(word: int) -> tuple[int, int]:
+    return short(word & 255), short(word >> 8)
+
+
+def _quarter(a: int, b: int) -> int:
+    return short(short(a + b + 2) >> 2)
 
 
 def _luma(r: int, g: int, b: int) -> int:
-    return short(66 * r + 129 * g + 25 * b + 4224) >> 8
-
-
-def _pair(plane: Array, y: int, x: int) -> int:
-    return int(plane[y, 2 * x]) + int(plane[y, 2 * x + 1])
+    """In 256ths of a level."""
+    return short(short(66 * r) + short(129 * g) + short(25 * b) + 4224)

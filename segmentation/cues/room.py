@@ -76,7 +76,7 @@ class Room:
 
     def learn(self, grid: Grid, showing: Array, elapsed_s: float) -> None:
         """`showing` is 1 where there surely is nobody."""
-        room = self.color, self.nearness, self._waited_s, self.lesson
+        room = *self.color, self.nearness, self._waited_s, *self.lesson
         HOST.run(_learn, grid.shape, grid.color, grid.nearness, showing, *room, float(elapsed_s))
         self._open, self._just_scanned = showing, False
 
@@ -195,10 +195,13 @@ def _learn(
     color: Array,
     nearness: Array,
     showing: Array,
-    room_color: Array,
+    room_y: Array,
+    room_u: Array,
+    room_v: Array,
     room_nearness: Array,
     waited_s: Array,
-    lesson: Array,
+    shares: Array,
+    seen: Array,
     elapsed_s: float,
 ) -> None:
     near, room_near = nearness[y, x], room_nearness[y, x]
@@ -209,12 +212,13 @@ def _learn(
     free &= (ahead <= NEARER_TO) | settled
 
     # Nothing is ever behind the room: what was taken for it has gone, and its colour with it.
-    known = lesson[1, y, x] * (0.0 if (ahead < -2.0 * NEARER_TO) | settled else 1.0)
+    known = seen[y, x] * (0.0 if (ahead < -2.0 * NEARER_TO) | settled else 1.0)
     gained, memory = elapsed_s / KNOWN_AFTER_S + 1e-6, min(elapsed_s / MEMORY_S, 1.0)
     share = (gained / (known + gained) if known < 1.0 else memory) if free else 0.0
-    for channel in range(3):
-        room_color[channel, y, x] = mix(room_color[channel, y, x], color[channel, y, x], share)
-    lesson[0, y, x], lesson[1, y, x] = share, min(known + gained, 1.0) if free else known
+    room_y[y, x] = mix(room_y[y, x], color[0, y, x], share)
+    room_u[y, x] = mix(room_u[y, x], color[1, y, x], share)
+    room_v[y, x] = mix(room_v[y, x], color[2, y, x], share)
+    shares[y, x], seen[y, x] = share, min(known + gained, 1.0) if free else known
 
     sudden = (room_near == 0.0) | (abs(ahead) > NEARER_TO)
     told = (free | (ahead < -NEARER_TO)) & (near > 0.0)

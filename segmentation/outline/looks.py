@@ -119,17 +119,17 @@ def _add(
 @sequential
 def _spread(band: Array, sums: Array) -> None:
     """A recursive filter in each of the four directions. Outside the band, all sums are 0."""
-    rows, columns, _ = sums.shape
+    rows, columns, count = sums.shape  # a loop of known length would be unrolled, not vectorised
+    flat = sums.reshape(-1)
     for down, across in ((0, 1), (1, 0), (0, -1), (-1, 0)):
-        for n in range(len(band)) if down + across > 0 else range(len(band) - 1, -1, -1):
-            y, x = band[n, 0], band[n, 1]
+        for step in range(len(band)):
+            n = max(step if down + across > 0 else len(band) - 1 - step, 0)
+            y, x = int(band[n, 0]), int(band[n, 1])
             if 0 <= y - down < rows and 0 <= x - across < columns:
-                _carry(sums[max(y - down, 0), max(x - across, 0)], sums[y, x])
-
-
-def _carry(source: Array, target: Array) -> None:
-    for n in range(SUMS):
-        target[n] += FALL * source[n]
+                target = max((y * columns + x) * SUMS, 0)
+                source = max(target - (down * columns + across) * SUMS, 0)
+                for total in range(count):
+                    flat[target + total] += FALL * flat[source + total]
 
 
 @sequential

@@ -9,7 +9,7 @@ from segmentation.intake import Intake
 from segmentation.outline.tiles import flags_in_tiles
 
 # Tiles that are well known take turns to be refreshed, one row of them in so many.
-TURNS = 8
+TURNS = 16
 NEWS, ROUTINE = 1, 2
 
 

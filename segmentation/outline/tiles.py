@@ -1,5 +1,6 @@
 """Which tiles of a plane the kernels must visit, from what the grid says."""
 
+import cv2
 import numpy as np
 
 from gpu_kernels.backend import TILE_COLUMNS, TILE_ROWS, Array, tile_shape
@@ -9,20 +10,18 @@ from gpu_kernels.cpu import sequential
 def flags_in_tiles(flags: Array, shape: tuple[int, ...], slack_rows: float = 0.5) -> Array:
     """For each tile of `shape`, the bits of all the cells that it interpolates between."""
     tall, wide = TILE_ROWS * flags.shape[0] / shape[0], TILE_COLUMNS * flags.shape[1] / shape[1]
-    return _gather(flags, *tile_shape(shape), tall, wide, slack_rows)
+    rows, columns = tile_shape(shape)
+    narrow = cv2.transpose(_join_rows(cv2.transpose(flags), columns, wide, 0.5))
+    return _join_rows(narrow, rows, tall, slack_rows)
 
 
 @sequential
-def _gather(flags: Array, rows: int, columns: int, tall: float, wide: float, slack: float) -> Array:
-    tiles, strip = np.zeros((rows, columns), np.uint8), np.empty(flags.shape[1], np.uint8)
-    for row in range(rows):
-        strip[:] = 0
-        first, last = int(row * tall - slack), int((row + 1) * tall + slack)
+def _join_rows(flags: Array, count: int, size: float, slack: float) -> Array:
+    """Into `count` bands of `size` rows each. Rows vectorise; columns would not."""
+    bands = np.zeros((count, flags.shape[1]), np.uint8)
+    for band in range(count):
+        first, last = int(band * size - slack), int((band + 1) * size + slack)
         for y in range(max(first, 0), min(last + 1, len(flags))):
-            for x in range(len(strip)):
-                strip[x] |= flags[y, x]
-        for column in range(columns):
-            first, last = int(column * wide - 0.5), int((column + 1) * wide + 0.5)
-            for x in range(max(first, 0), min(last + 1, len(strip))):
-                tiles[row, column] |= strip[x]
-    return tiles
+            for x in range(flags.shape[1]):
+                bands[band, x] |= flags[y, x]
+    return bands

@@ -35,6 +35,7 @@ NEAR_WEIGHT = 0.74
 DEPTH_EDGE_SLOPE = 2.2
 STILL_WITHIN = 0.73  # times the noise
 MOVING_FROM = 3.9
+TINT_SHARE = 0.5
 JUMP = 2.5  # the more the alpha leaps, the less it is noise
 DETAIL_FLOOR = 260.0  # in levels squared: with less contrast, luma does not sharpen the alpha
 DETAIL_REACH = 1.7
@@ -100,7 +101,7 @@ def decide(
 ) -> None:
     """Apply the confidence margin, steady the result, and take the room's tint out.
 
-    `history` holds alpha and luma.
+    `history` holds alpha, luma and tint.
     """
     column = x + APRON
     luma, reach = votes[2, y, column], (GUIDE_SPREAD * dials[NOISE]) ** 2
@@ -115,16 +116,18 @@ def decide(
     alpha = mix(by_depth, by_color, colors_say)
     alpha *= 1.0 - dials[FEATHER] * (1.0 - prior)  # inwards, so that no room shows
 
-    before, luma_before = history[0, y, column], history[1, y, column]
-    still = ramp(abs(luma - luma_before) / dials[NOISE], MOVING_FROM, STILL_WITHIN)
+    blue, red = real(u[y, x]) - GREY_CHROMA, real(v[y, x]) - GREY_CHROMA
+    before, tint = history[0, y, column], red - blue  # skin may be as bright as the wall
+    change = max(abs(luma - history[1, y, column]), TINT_SHARE * abs(tint - history[2, y, column]))
+    still = ramp(change / dials[NOISE], MOVING_FROM, STILL_WITHIN)
     memory = dials[MEMORY] * in_zone * still
     alpha = mix(alpha, before, memory * ramp(abs(alpha - before), JUMP, 0.0))
-    history[0, y, column], history[1, y, column] = alpha, luma
+    history[0, y, column], history[1, y, column], history[2, y, column] = alpha, luma, tint
     decider[y, x] = byte(255.0 * colors_say)
 
     speaker = _color(fields, SPEAKER, row, x)
-    blue = _unmixed(real(u[y, x]) - GREY_CHROMA, speaker[1], behind[1, y, x], alpha)
-    red = _unmixed(real(v[y, x]) - GREY_CHROMA, speaker[2], behind[2, y, x], alpha)
+    blue = _unmixed(blue, speaker[1], behind[1, y, x], alpha)
+    red = _unmixed(red, speaker[2], behind[2, y, x], alpha)
     u[y, x], v[y, x] = byte(blue + GREY_CHROMA), byte(red + GREY_CHROMA)
 
 

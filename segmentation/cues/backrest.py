@@ -21,21 +21,22 @@ NOISE_M_AT_1M = 0.008
 BEHIND_M = 0.025
 FARTHEST_M = 0.4
 SMALLEST_M2 = 0.008
-SHORTEST_M = 0.15
+SHORTEST_M, THINNEST_M = 0.15, 0.05
 LIVELY_SHARE = 0.1
 RIM_CELLS = 4
 
 
 def find_backrest(
-    grid: Grid, relief: Relief, lively: Array, body: Array, heads: list[Spot]
+    grid: Grid, relief: Relief, lively: Array, body: Array, heads: list[Spot], before: Array
 ) -> Array:
-    """Return 1 in its cells."""
+    """Return 1 in its cells. `before` is the last answer: a chair stays one while it is in view."""
     spine = np.zeros(grid.shape, np.uint8)
     for head in heads:
         if head.y > heads[0].y + LOWEST_HEAD_RADII * heads[0].radius:
             continue
         column = min(max(int(head.x), 0), grid.shape[1] - 1)
         spine[max(int(head.y), 0) : int(head.y + SPINE_RADII * head.radius), column] = 1
+    spine[before > 0] = 0  # hair above a chair can pass for a second head
     near = cv2.mean(grid.nearness, spine & body)[0]
     if not near:
         return np.zeros_like(body)
@@ -49,8 +50,12 @@ def find_backrest(
         behind &= surfaces.mean(lively) < LIVELY_SHARE
         _, top, _, rows, area = surfaces.boxes.T
         broad = (area > SMALLEST_M2 * cells_per_m**2) & (rows > SHORTEST_M * cells_per_m)
+        broad &= area > rows * THINNEST_M * cells_per_m  # the body's own rim curves away too
         beside_trunk = top + rows > min(heads[0].y + 3 * heads[0].radius, 0.9 * len(body))
-        if (behind & broad & beside_trunk)[1:].any():  # its other side may be a mere sliver
+        known = (surfaces.mean(before.astype(np.float32)) > 0.5) & (rows > SHORTEST_M * cells_per_m)
+        if (behind & (known | (broad & beside_trunk)))[
+            1:
+        ].any():  # its other side may be a mere sliver
             with_rim: Array = grow(surfaces.cells(behind), RIM_CELLS) & (grid.nearness < limit)
             return with_rim
     return np.zeros_like(body)

@@ -18,6 +18,7 @@ from segmentation.networks import Network
 WITH_DEPTH_S, STILL_S, WHOLE_FRAME_S = 0.18, 0.35, 0.9  # the oldest that an answer may get
 MOVED_SHARE = 0.004  # of the cells, since the last answer
 MOVED_LUMA = 12.0
+NEWCOMER_SHARE, NEWCOMER_S = 0.03, 0.3  # the same two, for what is outside the crop
 SUSPECT = 0.9
 CROP_MARGIN = 0.22  # around the speaker, in their heights
 DARK_LUMA, BRIGHT_LUMA = 40.0, 130.0  # the shadows are lifted fully, and not at all
@@ -42,7 +43,7 @@ class PersonCue:
         if next_s - self._asked_s < (STILL_S if not moved else WITH_DEPTH_S if has_depth else 0):
             return False
         self._asked_s, around = grid.time_s, _around(speaker)
-        if around is None or grid.time_s - self._whole_s > WHOLE_FRAME_S:
+        if around is None or grid.time_s - self._whole_s > self._whole_frame_every_s(around):
             self._whole_s = grid.time_s
             self._look(network, grid, Window(0, 0, *grid.shape))
             if around is not None:
@@ -52,6 +53,12 @@ class PersonCue:
         if around is not None:
             self._look(network, grid, around)
         return True
+
+    def _whole_frame_every_s(self, around: Window) -> float:
+        top, left, rows, columns = around
+        inside = self.freshness[top : top + rows, left : left + columns]
+        outside = (self.freshness.size - self.freshness.sum()) - (inside.size - inside.sum())
+        return NEWCOMER_S if outside > NEWCOMER_SHARE * self.freshness.size else WHOLE_FRAME_S
 
     def _look(self, network: Network, grid: Grid, window: Window) -> None:
         top, left, rows, columns = window

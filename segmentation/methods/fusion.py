@@ -48,6 +48,7 @@ class Fusion:
         self._crowd = Crowd(shape)
         self._lock = SpeakerLock(bench.intake)
         self._speaker = np.zeros(shape, np.uint8)
+        self._backrest = np.zeros(shape, np.uint8)
         self._alone_s = inf  # the last time that nobody was shown
         self._calm_until_s = -inf
 
@@ -115,7 +116,9 @@ class Fusion:
             cells = (signs.person > 0.5) | (standing & before) | (room.nearer > 0.5)
         cells = (cells & relief.unbroken).view(np.uint8)
         cast = self._lock.update(grid, cells, signs, face, self._bench.click())
-        backrest = find_backrest(grid, relief, self._motion.lively, cast.body, cast.spots)
+        backrest = find_backrest(
+            grid, relief, self._motion.lively, cast.body, cast.spots, self._backrest
+        )
         if not cast.shown or self._alone_s > grid.time_s:
             self._alone_s = grid.time_s
         is_calm = not (self._is_new(grid) or cast.bystanders.any() or backrest.any())

@@ -27,7 +27,7 @@ class Edge:
         self._fields = backend.zeros((matting.FIELDS, intake.grid_shape[0], columns))
         self._behind = backend.zeros((3, rows, columns))
         self._votes = backend.zeros((3, rows, columns + 2 * matting.APRON))
-        self._history = backend.zeros((2, rows, columns + 2 * matting.APRON))
+        self._history = backend.zeros((3, rows, columns + 2 * matting.APRON))
         self._tiles = np.full(tile_shape((rows, columns)), BOTH, np.uint8)
         backend.run(matting.settle, (rows, columns), self._history, self.alpha, self.decider, 0.0)
 

@@ -142,7 +142,10 @@ def _average(band: Array, sums: Array, noise: float, fields: Array) -> None:
         scale = 1.0 / (sums[y, x, FIT_SUMS] + 1e-6)
         gain = (sums[y, x, FIT_SUMS + 1] + 1e-6) * scale
         uneven = sqrt(max((sums[y, x, FIT_SUMS + 2] + 1e-6) * scale - gain * gain, 0.0))
-        misfit = sums[y, x, FIT_SUMS + 3] * scale + (UNEVEN * uneven + SHADED * abs(1.0 - gain)) * fields[y, x, ROOM]
+        misfit = (
+            sums[y, x, FIT_SUMS + 3] * scale
+            + (UNEVEN * uneven + SHADED * abs(1.0 - gain)) * fields[y, x, ROOM]
+        )
         fields[y, x, GAIN] = gain
         fields[y, x, TRUST] = ramp(misfit - 2.0 * noise - TRUST_WITHIN, TRUST_RANGE, 0.0)
         for total in range(SUMS):

@@ -3,8 +3,9 @@
 import numpy as np
 
 from gpu_kernels.backend import Array
+from gpu_kernels.coarse import clear
 from gpu_kernels.cpu import HOST
-from gpu_kernels.plate import learn_plate, relight_plate
+from gpu_kernels.plate import SEEN, learn_plate, relight_plate
 from segmentation.intake import Intake
 from segmentation.outline.tiles import flags_in_tiles
 
@@ -24,6 +25,9 @@ class Plate:
         backend = self._intake.backend
         matrix = backend.upload("light", matrix.astype(np.float32))
         backend.run(relight_plate, self.planes.shape[1:], self.planes, matrix)
+
+    def forget(self) -> None:
+        self._intake.backend.run(clear, self.planes.shape[1:], self.planes[SEEN])
 
     def learn(self, lesson: Array) -> None:
         intake, backend, quads = self._intake, self._intake.backend, self.planes.shape[1:]

@@ -13,7 +13,7 @@ from gpu_kernels.matting import GAIN, ROOM, SPEAKER, TRUST
 from gpu_kernels.plate import sight
 from segmentation.agreement import agree
 from segmentation.cues.room import Room
-from segmentation.grid import Grid
+from segmentation.grid import CELLS, Grid
 from segmentation.morphology import shrink, soften
 from segmentation.outline.looks import Looks, look_at
 from segmentation.tuning import Tuning
@@ -25,9 +25,10 @@ FAT = 0.28  # depth and the network both err outwards
 COLOR_SAYS = 8.4
 LEARNED_ROOM_SAYS = 2.6
 DEPTH_SHARE, DEPTH_SURE = 0.8, 3.0  # a hand before a beige wall is still a hand
+FAR_DEPTH_SHARE = 0.4  # less, as depth sees through hair
 CUES_SAY = 0.51
 CUT_BOND, LEAST_BOND = 3.3, 0.37
-SURE = 1.9
+SURE, CERTAIN = 1.9, 50.0
 MEMORY_S = 0.05
 MOVING_FROM = 8.0
 BLURRED = 0.2
@@ -74,7 +75,12 @@ class Zone:
         HOST.run(
             _steady, grid.shape, belief, grid.color, room.noise, memory, self._color, soft, mixed
         )
-        blurs = soften(soft, EDGE_SIGMA), soften(soft, HAIR_SIGMA), soften(mixed, 1.5)
+        scale = min(sqrt(soft.size / CELLS), 1)  # a tiny frame has fewer cells
+        blurs = (
+            soften(soft, scale * EDGE_SIGMA),
+            soften(soft, scale * HAIR_SIGMA),
+            soften(mixed, 1.5),
+        )
         hints = found.hair, shrink(found.smooth, 1), float(tuning.feather)
         HOST.run(_prior, grid.shape, soft, *blurs, *hints, self.planes)
         return (soft > 0.5).view(np.uint8)
@@ -86,7 +92,7 @@ def _list_band(inside: Array, mask: Array) -> Array:
     band, count = np.empty((inside.size, 2), np.uint16), 0
     for y in range(inside.shape[0]):
         for x in range(inside.shape[1]):
-            mask[y, x] = 100.0 * mask[y, x] - 50.0
+            mask[y, x] = CERTAIN * (2.0 * mask[y, x] - 1.0)
         for x in range(inside.shape[1]):
             if 0.002 < inside[y, x] < 0.998:
                 band[count, 0], band[count, 1] = y, x
@@ -120,7 +126,8 @@ def _judge(
             pro = sqrt(sqrt(as_speaker + as_mix * ramp(share, 0.3, 0.7)))
             contra = sqrt(sqrt(as_room + as_mix * ramp(share, 0.7, 0.3)))
             says = COLOR_SAYS + LEARNED_ROOM_SAYS * trust
-            says *= 1.0 - DEPTH_SHARE * smooth[y, x] * ramp(evidence[y, x], 0.0, DEPTH_SURE)
+            holds = DEPTH_SHARE if evidence[y, x] > 0.0 else FAR_DEPTH_SHARE
+            says *= 1.0 - holds * smooth[y, x] * ramp(abs(evidence[y, x]), 0.0, DEPTH_SURE)
             belief[y, x] += says * (pro - contra) / (pro + contra + 1e-9)
             midway = 4.0 * share * (1.0 - share)
             mixed[y, x] = midway * as_mix / (as_mix + as_room + as_speaker)
@@ -148,7 +155,8 @@ def _steady(
         before[channel, y, x] = color[channel, y, x]
     now, still = ramp(belief[y, x], -SURE, SURE), ramp(change / noise, MOVING_FROM, 0.0)
     mixed[y, x] += BLURRED * abs(now - soft[y, x]) * (1.0 - still)
-    soft[y, x] = mix(now, soft[y, x], memory * still)
+    near_outline = real(abs(belief[y, x]) < 0.6 * CERTAIN)  # who is hidden must go at once
+    soft[y, x] = mix(now, soft[y, x], memory * still * near_outline)
 
 
 def _prior(

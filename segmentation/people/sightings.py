@@ -30,7 +30,8 @@ BUST_M2, CLOSE_UP = 0.07, 0.08
 NEAR_M, FARTHEST_M = 1.5, 2.5
 MOVING_SHARE = 0.015
 SKIN_SHARE, FACE_RADII = 0.25, 3.5
-SIDE = 0.08  # of the width: stereo depth has a blind strip there
+# Stereo depth is blind in a strip at the side: this share of the width, or more for what is near.
+SIDE, SIDE_M = 0.08, 0.12
 
 
 class Signs(NamedTuple):
@@ -58,7 +59,9 @@ def sight(regions: Regions, grid: Grid, signs: Signs) -> list[Sighting]:
             likely = proven = True
         else:
             likely, proven = _by_shape(regions, label, grid, signs.changed, near)
-        at_side = min(left, grid.shape[1] - left - columns) < SIDE * grid.shape[1]
+        at_side = min(left, grid.shape[1] - left - columns) < max(
+            SIDE * grid.shape[1], SIDE_M * scale
+        )
         entering = near > 1 / FARTHEST_M and at_side and arrived > 0.6
         x, y = regions.centres[label].tolist()
         depth_m = near and 1 / near

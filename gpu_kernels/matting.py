@@ -37,11 +37,13 @@ STILL_WITHIN = 0.73  # times the noise
 MOVING_FROM = 3.9
 TINT_SHARE = 0.5
 JUMP = 2.5  # the more the alpha leaps, the less it is noise
-DETAIL_FLOOR = 260.0  # in levels squared: with less contrast, luma does not sharpen the alpha
+NEIGHBOUR, GUIDE_GAIN, GAP_WEIGHT = 0.25, 1.0, 0.02
+DETAIL_FLOOR = 50.0  # in levels squared: with less contrast, luma does not sharpen the alpha
 DETAIL_REACH = 1.7
 
 NO_LUMA = -1000.0  # unlike any, so that nothing is remembered
 
+Three = tuple[float, float, float]  # a quad, and the steps to its two neighbours nearest a pixel
 Row = tuple[int, int, float]
 
 
@@ -147,8 +149,8 @@ def finish(
     other_row = min(max(row + 2 * (y & 1) - 1, 0), history.shape[1] - 1)
     speaker = _field(fields, SPEAKER, _between_cells(row, step, fields.shape[1]), x)
     room, contrast = behind[0, row, x], dials[CONTRAST]
-    left_alpha, right_alpha = _enlarged(history, 0, row, other_row, x)
-    left_luma, right_luma = _enlarged(history, 1, row, other_row, x)
+    left_alpha, right_alpha = _nearest_quads(history, 0, row, other_row, x)
+    left_luma, right_luma = _nearest_quads(history, 1, row, other_row, x)
     left = _pixel(real(luma[y, 2 * x]) - BLACK, left_luma, left_alpha, speaker, room, contrast)
     right = _pixel(
         real(luma[y, 2 * x + 1]) - BLACK, right_luma, right_alpha, speaker, room, contrast
@@ -201,27 +203,39 @@ def _vote(votes: Array, y: int, column: int, luma: float, reach: float) -> tuple
     return weight * votes[0, y, column], weight
 
 
-def _enlarged(history: Array, plane: int, row: int, other_row: int, x: int) -> tuple[float, float]:
-    """The plane at the left and the right pixel of a quad's row. The frame's sides repeat."""
+def _nearest_quads(
+    history: Array, plane: int, row: int, other_row: int, x: int
+) -> tuple[Three, Three]:
+    """For the left and the right pixel of a quad's row. The frame's sides repeat."""
     own, above = history[plane, row, x + APRON], history[plane, other_row, x + APRON]
     left, right = history[plane, row, x + (APRON - 1)], history[plane, row, x + (APRON + 1)]
     left = left if x > 0 else own
     right = right if x + 2 * APRON + 1 < history.shape[2] else own
-    return 0.5 * own + 0.25 * (above + left), 0.5 * own + 0.25 * (above + right)
+    return (own, above - own, left - own), (own, above - own, right - own)
+
+
+def _mean(quads: Three) -> float:
+    return quads[0] + NEIGHBOUR * (quads[1] + quads[2])
+
+
+def _covariance(a: Three, b: Three) -> float:
+    return NEIGHBOUR * (a[1] * b[1] + a[2] * b[2] - NEIGHBOUR * (a[1] + a[2]) * (b[1] + b[2]))
 
 
 def _pixel(
     luma: float,
-    smooth_luma: float,
-    smooth_alpha: float,
+    lumas: Three,
+    alphas: Three,
     speaker: float,
     room: float,
     contrast: float,
 ) -> tuple[int, int]:
     """Where a quad is mixed, the luma that the quads missed is the alpha that they missed."""
-    gap = speaker - room
-    detail = clamp((luma - smooth_luma) * gap / (gap * gap + DETAIL_FLOOR), -0.5, 0.5)
-    detail *= min(DETAIL_REACH * smooth_alpha * (1.0 - smooth_alpha), 1.0)
+    gap, smooth_alpha = speaker - room, _mean(alphas)
+    mixed = DETAIL_REACH * smooth_alpha * (1.0 - smooth_alpha)
+    slope = GUIDE_GAIN * _covariance(alphas, lumas) + mixed * gap * GAP_WEIGHT
+    slope /= _covariance(lumas, lumas) + GAP_WEIGHT * gap * gap + DETAIL_FLOOR
+    detail = clamp(slope * (luma - _mean(lumas)), -0.5, 0.5)
     alpha = clamp(0.5 + (smooth_alpha + detail - 0.5) * contrast, 0.0, 1.0)
     return byte(255.0 * alpha), byte(_unmixed(luma, speaker, room, alpha) + BLACK)
 

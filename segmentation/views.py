@@ -25,11 +25,14 @@ def draw(name: View, frame: Frame, matte: Matte, bench: Workbench) -> Array:
         return cv2.cvtColor(alpha, cv2.COLOR_GRAY2RGB)
     grey = cv2.cvtColor(frame.color, cv2.COLOR_RGB2GRAY)
     picture = cv2.cvtColor(cv2.addWeighted(grey, 0.45, alpha, 0.2, 0), cv2.COLOR_GRAY2RGB)
-    prior = _enlarged(bench.zone.planes[0], frame, cv2.INTER_LINEAR)
-    zone = cv2.inRange(prior, 0.003, 0.997)  # type: ignore[call-overload]
+    prior = cv2.resize(bench.zone.planes[0], decider.shape[::-1])
+    in_zone = abs(prior - 0.5) < 0.497
+    zone, by_color = (
+        _enlarged(quads.view(np.uint8), frame, cv2.INTER_NEAREST)
+        for quads in (in_zone, in_zone & (decider > 127))
+    )
     if name == "zone":
         return _tinted(picture, zone, AMBER)
-    by_color = zone & cv2.compare(_enlarged(decider, frame, cv2.INTER_NEAREST), 127, cv2.CMP_GT)  # type: ignore[call-overload]
     return _tinted(_tinted(picture, zone ^ by_color, BLUE), by_color, ORANGE)
 
 
@@ -38,7 +41,8 @@ def _depth(depth_m: Array) -> Array:
     far = np.log(depth_m.clip(NEAREST_M, FARTHEST_M) / NEAREST_M) / np.log(FARTHEST_M / NEAREST_M)
     bgr = cv2.applyColorMap((240 - 220 * far).astype(np.uint8), cv2.COLORMAP_TURBO)
     bgr[depth_m == 0] = 0
-    return cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
+    rgb: Array = cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
+    return rgb
 
 
 def _enlarged(plane: Array, frame: Frame, interpolation: int) -> Array:

@@ -23,6 +23,7 @@ from segmentation.workbench import Workbench
 MISLED = "This method has lost track of the room, and is learning it again."
 MISLED_SHARE = 0.04  # of the picture: a mask that takes in this much of the scanned room is wrong
 REACH_M = 0.4  # behind the speaker, unless the user has set it
+BYSTANDER_VETO = 20.0  # in log-odds: however like the speaker they are dressed
 BYSTANDER_RIM_CELLS = 5  # their hair and their shadow have no depth
 
 
@@ -70,9 +71,10 @@ def refined(
     if Cue.SCAN in cues and mistaken_share(cast.body, room) > MISLED_SHARE:
         bench.learn_room(grid, _arrived(room))
         return bench.nobody(grid, MISLED)
-    relief, no_evidence = read_relief(grid), np.zeros(grid.shape, np.float32)
+    relief = read_relief(grid)
+    evidence = np.float32(-BYSTANDER_VETO) * (grow(cast.bystanders, 1) & ~cast.body)
     color_bonds = bonds(grid, relief, bench.room.noise)[2:]
-    found = Finding(cast.body, no_evidence, color_bonds, cast.hair, relief.smooth)
+    found = Finding(cast.body, evidence, color_bonds, cast.hair, relief.smooth)
     speaker = bench.cut_out(grid, found, room, tuning)
     people = speaker | cast.bystanders
     learn_around(bench, grid, room, cues, people if suspects is None else people | suspects)

@@ -37,12 +37,13 @@ class Relief(NamedTuple):
     @property
     def unbroken(self) -> Array:
         """True where neither a step in depth nor the rim of a hole runs through the cell."""
-        return (self.smooth > 0) | (self.spread == 0)
+        unbroken: Array = (self.smooth > 0) | (self.spread == 0)
+        return unbroken
 
     def slender(self, cells_per_m: float) -> Array:
         """1 in what stands clear and is no wider than a limb."""
         standing, radius = (self.clear > 0.5).view(np.uint8), min(round(LIMB_M * cells_per_m), 12)
-        return cv2.subtract(standing, grow(shrink(standing, radius), radius + 1))
+        return standing & ~grow(shrink(standing, radius), radius + 1)
 
 
 def tolerance(nearness: float) -> float:

@@ -14,7 +14,7 @@ from gpu_kernels.plate import sight
 from segmentation.agreement import agree
 from segmentation.cues.room import Room
 from segmentation.grid import CELLS, Grid
-from segmentation.morphology import shrink, soften
+from segmentation.morphology import grow, shrink, soften
 from segmentation.outline.looks import Looks, look_at
 from segmentation.tuning import Tuning
 
@@ -26,6 +26,7 @@ COLOR_SAYS = 8.4
 LEARNED_ROOM_SAYS = 2.6
 DEPTH_SHARE, DEPTH_SURE = 0.8, 3.0  # a hand before a beige wall is still a hand
 FAR_DEPTH_SHARE = 0.4  # less, as depth sees through hair
+HAIR_DEPTH_SHARE = 0.2
 CUES_SAY = 0.51
 CUT_BOND, LEAST_BOND = 3.3, 0.37
 SURE, CERTAIN = 1.9, 50.0
@@ -37,6 +38,8 @@ EDGE_SIGMA, EDGE_OUTSIDE, EDGE_INSIDE = 1.0, 0.043, 0.24
 HAIR_SIGMA, HAIR_OUTSIDE, HAIR_INSIDE = 1.55, 0.017, 0.025
 WISPY_FROM, WISPY_RANGE = 0.16, 0.22  # the share of mixed cells nearby
 WISPY_AWAY = 0.7  # far from a head, mixed cells are more often a pattern than hair
+FURTHEST_CELLS = 4  # from the speaker: nothing beyond is ever shown
+HAIR_UNSOLID_SHARE = 0.7
 HAIR_SHARE = 0.59
 SOLID = 0.29  # how much likelier the speaker is where depth sees one unbroken surface
 
@@ -69,7 +72,16 @@ class Zone:
         self.looks.update(grid, band, close, inside, room, alike)
         mixed = np.zeros(grid.shape, np.float32)
         given = grid.color, self.looks.fields, room.color, room.seen, room.noise, inside
-        _judge(band, *given, found.evidence, found.smooth, float(tuning.margin), belief, mixed)
+        _judge(
+            band,
+            *given,
+            found.evidence,
+            found.smooth,
+            found.hair,
+            float(tuning.margin),
+            belief,
+            mixed,
+        )
         belief = agree(belief, CUT_BOND * found.color_bonds + LEAST_BOND, 1)
         soft, memory = self._soft, exp(-elapsed_s / MEMORY_S)
         HOST.run(
@@ -82,8 +94,9 @@ class Zone:
             soften(mixed, 1.5),
         )
         hints = found.hair, shrink(found.smooth, 1), float(tuning.feather)
-        HOST.run(_prior, grid.shape, soft, *blurs, *hints, self.planes)
-        return (soft > 0.5).view(np.uint8)
+        mask = (soft > 0.5).view(np.uint8)
+        HOST.run(_prior, grid.shape, soft, *blurs, *hints, grow(mask, FURTHEST_CELLS), self.planes)
+        return mask
 
 
 @sequential
@@ -111,6 +124,7 @@ def _judge(
     inside: Array,
     evidence: Array,
     smooth: Array,
+    hair: Array,
     margin: float,
     belief: Array,
     mixed: Array,
@@ -126,7 +140,8 @@ def _judge(
             pro = sqrt(sqrt(as_speaker + as_mix * ramp(share, 0.3, 0.7)))
             contra = sqrt(sqrt(as_room + as_mix * ramp(share, 0.7, 0.3)))
             says = COLOR_SAYS + LEARNED_ROOM_SAYS * trust
-            holds = DEPTH_SHARE if evidence[y, x] > 0.0 else FAR_DEPTH_SHARE
+            near = mix(DEPTH_SHARE, HAIR_DEPTH_SHARE, real(hair[y, x]) / 255.0)
+            holds = near if evidence[y, x] > 0.0 else FAR_DEPTH_SHARE
             says *= 1.0 - holds * smooth[y, x] * ramp(abs(evidence[y, x]), 0.0, DEPTH_SURE)
             belief[y, x] += says * (pro - contra) / (pro + contra + 1e-9)
             midway = 4.0 * share * (1.0 - share)
@@ -169,6 +184,7 @@ def _prior(
     hair: Array,
     solid: Array,
     feather: float,
+    reached: Array,
     zone: Array,
 ) -> None:
     near_head = real(hair[y, x]) / 255.0
@@ -176,6 +192,8 @@ def _prior(
     wisps = max(wisps, HAIR_SHARE * near_head)
     at_edge = ramp(narrow[y, x], EDGE_OUTSIDE, 1.0 - EDGE_INSIDE)
     prior = mix(at_edge, ramp(wide[y, x], HAIR_OUTSIDE, 1.0 - HAIR_INSIDE), wisps)
-    prior = min(prior * (1.0 + SOLID * solid[y, x] * soft[y, x]), 1.0)
+    prior = min(
+        prior * (1.0 + SOLID * solid[y, x] * (1.0 - HAIR_UNSOLID_SHARE * wisps) * soft[y, x]), 1.0
+    )
     feathered = min(prior, ramp(wide[y, x], 0.3, 0.99))
-    zone[0, y, x], zone[1, y, x] = mix(prior, feathered, feather), wisps
+    zone[0, y, x], zone[1, y, x] = real(reached[y, x]) * mix(prior, feathered, feather), wisps

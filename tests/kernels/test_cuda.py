@@ -27,9 +27,7 @@ needs_numba_cuda = pytest.mark.skipif(
 def assert_like_the_cpu(name, results):
     expected = list(getattr(tour, name)(CpuBackend()))
     for ours, theirs in zip(results, expected, strict=True):
-        difference = np.abs(ours.astype(int) - theirs)
-        assert difference.mean() < 0.1
-        assert (difference > 2).mean() < 0.002  # rounding may tip a threshold here and there
+        assert tour.alike(ours, theirs)
     assert not expected or any(matte.any() for matte in expected[1::2])
 
 
@@ -106,6 +104,20 @@ def test_every_kernel_compiles_to_ptx(launches, monkeypatch):
         assert ".entry" in ptx, kernel
         # Consumer cards run doubles 32 times slower.
         assert not any(f"{op}.rn.f64" in ptx for op in ("fma", "div")), kernel
+
+
+def test_the_gpu_benchmark_needs_no_window_network_or_camera_library():
+    missing = "PySide6", "ai_edge_litert", "pyrealsense2", "pyvirtualcam", "cv2_enumerate_cameras"
+    script = f"""
+import sys
+sys.modules.update(dict.fromkeys({missing}))
+from benchmarks import gpu
+gpu.SIZES = dict.fromkeys(gpu.SIZES, (128, 72))
+gpu.main()
+"""
+    command = [sys.executable, "-c", script, "--backend", "cpu", "--frames", "2"]
+    printed = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout
+    assert (printed.count(b"as on the CPU"), printed.count(b" ms")) == (3, 6)
 
 
 def test_auto_takes_the_cpu_when_cuda_does_not_work(monkeypatch):

@@ -41,6 +41,12 @@ def _results(backend, studio, method, steps):
             yield backend.download(matte.alpha)[0].copy()
 
 
+def alike(ours, theirs):
+    """Rounding may tip a threshold here and there."""
+    difference = np.abs(ours.astype(int) - theirs)
+    return difference.mean() < 0.1 and (difference > 2).mean() < 0.002
+
+
 def tour_fusion(backend):
     """Yield each picture and matte."""
     studio = Studio(SIZE)

@@ -148,6 +148,7 @@ def test_each_parameter_changes_the_picture(method, parameter):
         studio.has_depth = method in ("boucher", "range")
         studio.scan()
         faint = studio.wallpaper + 30 * studio.y[..., None] * studio.x[..., None] + 8
+        faint[::8, :, 0] += 60  # in stripes, which only coherence joins
         cloak = Layer(studio.box(-0.1, 0.5, 0.7, 2), faint, 1.1)
         for _ in sway(studio, 6, cloak):
             mattes.append(studio.alpha)

@@ -1,5 +1,7 @@
 """What belongs to the speaker, and what does not."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -98,3 +100,48 @@ def test_half_a_body_is_shown_as_it_enters():
         coat = [Layer(layer.alpha, BLUE, layer.depth_m) for layer in studio.person(x)]
         studio.shoot(coat)
     assert studio.shown(coat) > 0.95
+
+
+def test_someone_near_is_shown_as_they_cross_the_sensors_blind_strip():
+    studio = Studio()
+    studio.shoot([], frames=10)
+    for edge in (-0.75, -0.7, -0.62, -0.55):
+        coat = Layer(studio.box(-2, 0.4, edge, 2), BLUE, np.where(studio.x < -0.74, 0, 0.55))
+        studio.shoot([coat])
+    assert studio.shown([coat]) > 0.9
+
+
+def test_a_hand_of_the_walls_colour_is_kept_by_depth():
+    studio = Studio()
+    hand = np.maximum(studio.disc(0.42, 0.4, 0.07), studio.box(0.38, 0.4, 0.46, 0.8))
+    arm = np.maximum(hand, studio.box(0.2, 0.72, 0.46, 0.8))
+    studio.wallpaper = np.where(studio.x[..., None] > 0.33, np.float32(BLUE), studio.wallpaper)
+    studio.shoot([*studio.person(), Layer(arm, BLUE, 0.85)], frames=5)
+    assert studio.shown([Layer(hand, 0, 0)]) > 0.9
+
+
+def test_an_arm_that_points_back_at_the_wall_is_kept():
+    studio = Studio()
+    back = np.clip(0.93 + 1.0 * (studio.x - 0.28), 0.93, 1.4)
+    arm = Layer(studio.box(0.2, 0.6, 0.72, 0.68), SKIN, back)
+    studio.shoot([arm, *studio.person()], frames=5)
+    assert studio.shown([arm]) > 0.9
+
+
+def test_what_the_network_half_sees_in_an_empty_room_is_not_shown():
+    def unsure(rgb):
+        return [0.85 * NETWORKS.person(rgb)[0]]
+
+    unsure.input_shape = NETWORKS.person.input_shape
+    studio = Studio(networks=replace(NETWORKS, person=unsure))
+    poster = [replace(layer, depth_m=studio.wall_m) for layer in studio.person(speaker=False)]
+    for _ in range(10):
+        assert not studio.shoot(poster).any()
+
+
+def test_a_chair_stays_out_when_only_a_sliver_of_it_shows():
+    studio = Studio()
+    for half_width in np.linspace(0.45, 0.345, 30):
+        chair = Layer(studio.box(-half_width, 0.62, half_width, 2), (110, 70, 110), 1.06, False)
+        studio.shoot([chair, *studio.person()])
+        assert studio.leak < 0.3

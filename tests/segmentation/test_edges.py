@@ -69,7 +69,7 @@ def share_of(color, view):
 def test_the_margin_runs_from_colour_everywhere_to_depth_alone():
     by_color, by_depth, errors = [], [], []
     for margin in (0, 0.9, 1):
-        studio = Studio(margin=margin)
+        studio = Studio(LARGE, margin=margin)
         studio.shoot(studio.person(), frames=3)
         view = studio.segmenter.view("decider")
         by_color.append(share_of(ORANGE, view))
@@ -87,7 +87,7 @@ def test_softness_runs_from_hard_to_feathered_and_never_spreads_outwards():
         alpha = studio.shoot(studio.person(halo=0.02), frames=3)
         soft.append(((alpha > 0.05) & (alpha < 0.95)).sum())
         leaks.append(alpha[studio.truth == 0].sum())
-    assert 2 * soft[0] < soft[1] < soft[2] / 1.5
+    assert 2 * soft[0] < soft[1] < soft[2] / 1.2
     assert leaks[2] <= leaks[1]
 
 

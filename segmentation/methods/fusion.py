@@ -113,7 +113,9 @@ class Fusion:
         if signs.person is None:
             cells = (standing & ((room.level < 0.5) | before)) | (signs.arrived > 0.5)
         else:
-            cells = (signs.person > 0.5) | (standing & before) | (room.nearer > 0.5)
+            # An old answer leaves a ghost on the wall, where someone has moved on.
+            seen = (signs.person > 0.5) & (standing | (self._person.freshness > 0.5))
+            cells = seen | (standing & before) | (room.nearer > 0.5)
         cells = (cells & relief.unbroken).view(np.uint8)
         cast = self._lock.update(grid, cells, signs, face, self._bench.click())
         backrest = find_backrest(

@@ -45,4 +45,5 @@ class Crowd:
         seen = cast.bystanders | (passing & apart & (relief.smooth > 0.9))
         self.bystanders = cast.bystanders | (grow(seen, RIM_CELLS) & beyond & apart)
         if limit:
-            np.maximum(self.nearby, grow(seen, NEARBY_CELLS), out=self.nearby)
+            solid = seen & (room.level < 0.3)  # the network sees people on the wall too
+            np.maximum(self.nearby, grow(solid, NEARBY_CELLS), out=self.nearby)

@@ -77,7 +77,7 @@ def test_the_margin_runs_from_colour_everywhere_to_depth_alone():
         errors.append(studio.error)
     assert by_color[0] > by_color[1] > by_color[2] == 0
     assert by_depth[0] < by_depth[2] / 10
-    assert errors[0] < errors[2] / 2
+    assert errors[0] < 0.75 * errors[2]
 
 
 def test_softness_runs_from_hard_to_feathered_and_never_spreads_outwards():

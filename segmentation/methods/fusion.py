@@ -33,6 +33,7 @@ NO_CUE = "Nobody can be found without depth, the person network or a scan of the
 AUTO_REACH_M = 0.4
 AUTO_REACH_NOISE = 0.04  # metres more, at one metre; stereo noise grows with the square
 ARM_M = 0.8  # an arm may enter the picture by itself, this far to the side
+BLIND_M = 0.25
 CAUTION_ALONE = 1.6  # without the network, a thing must stand out this much further
 FIRST_MOVE_S = 0.6  # what a new speaker holds is believed for this long before it must have moved
 CALM_S = 0.15  # a speaker alone is looked for this often; the outline is followed in every frame
@@ -158,13 +159,17 @@ class Fusion:
             left, top, columns, rows, _ = parts.boxes.T
             rising = top + rows >= found.shape[0] - 1
             entering = np.minimum(left, found.shape[1] - left - columns) <= 1
-            new = np.maximum(room.nearer, room.unlike * (1 - hints.crowded))
+            arrived, unlike = parts.mean(room.nearer), parts.mean(room.unlike * (1 - hints.crowded))
             held = relief.clear * np.maximum(self._speaker, hints.may_be_held)
-            joined = (entering & (parts.mean(new) > 0.5)) | (
-                rising & (parts.mean(np.maximum(np.maximum(hints.person, new), held)) > 0.5)
+            belongs = np.maximum(
+                np.maximum(hints.person, held), np.maximum(room.nearer, room.unlike)
             )
+            rising &= parts.mean(belongs) > 0.5
             for person in self._cast.shown:
-                keep |= joined & (abs(parts.centres[:, 0] - person.x) < ARM_M * person.cells_per_m)
+                aside_m = abs(parts.centres[:, 0] - person.x) / person.cells_per_m
+                # Depth is blind at the side, so a passer-by and a hand look alike there.
+                by_color = (unlike > 0.5) & (aside_m < (BLIND_M if person.depth_m else ARM_M))
+                keep |= (aside_m < ARM_M) & np.where(entering, (arrived > 0.3) | by_color, rising)
         return parts.cells(keep)
 
 

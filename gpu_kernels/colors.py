@@ -9,15 +9,15 @@ Variance = tuple[float, float]  # of Y, and of U and V
 Look = tuple[Color, Variance]
 
 # In levels squared: the speaker's edge is lit otherwise than the inside that F is taken from.
-RIM_VARIANCE, RIM_CHROMA_VARIANCE = 3.4, 1.4
-CHROMA_NOISE = 0.2  # of the variance of luma's
-ROUNDING_VARIANCE = 0.34
-PLATE_SLACK = 0.01  # the share by which the light may have changed unnoticed
+RIM_VARIANCE, RIM_CHROMA_VARIANCE = 3.1, 2.2
+CHROMA_NOISE = 0.34  # of the variance of luma's
+ROUNDING_VARIANCE = 0.67
+PLATE_SLACK = 0.012  # the share by which the light may have changed unnoticed
 # How much further a colour is from its neighbours than they are from each other.
-ROOM_SPREAD, SPEAKER_SPREAD = 1.0, 1.2
-TAIL = 0.42
-ANY_COLOR = 4.2e-06  # a strap or a button is the speaker's, though like nothing near it
-MIX_SPAN = 3.8
+ROOM_SPREAD, SPEAKER_SPREAD = 1.9, 0.79
+TAIL = 0.38
+ANY_COLOR = 2e-06  # a strap or a button is the speaker's, though like nothing near it
+MIX_SPAN = 4.2
 HAND_OVER = 0.03
 
 

@@ -27,19 +27,19 @@ MARGIN, CONTRAST, FEATHER, NOISE, MEMORY = 0, 1, 2, 3, 4
 APRON = TILE_COLUMNS
 
 # How likely a mix is, beside pure speaker and pure room.
-MIXED_AT_EDGE = 1.5
-MIXED_IN_HAIR = 5.2
+MIXED_AT_EDGE = 3.4
+MIXED_IN_HAIR = 5.8
 # Neighbours help each other as far as their luma is within this many times the noise.
-GUIDE_SPREAD = 4.0
-NEAR_WEIGHT = 0.74
-DEPTH_EDGE_SLOPE = 2.2
-STILL_WITHIN = 0.73  # times the noise
-MOVING_FROM = 3.9
-TINT_SHARE = 0.5
-JUMP = 2.5  # the more the alpha leaps, the less it is noise
-NEIGHBOUR, GUIDE_GAIN, GAP_WEIGHT = 0.25, 1.0, 0.02
-DETAIL_FLOOR = 50.0  # in levels squared: with less contrast, luma does not sharpen the alpha
-DETAIL_REACH = 1.7
+GUIDE_SPREAD = 7.5
+NEAR_WEIGHT = 1.2
+DEPTH_EDGE_SLOPE = 2.4
+STILL_WITHIN = 0.79  # times the noise
+MOVING_FROM = 4.0
+TINT_SHARE = 0.66
+JUMP = 2.3  # the more the alpha leaps, the less it is noise
+NEIGHBOUR, GUIDE_GAIN, GAP_WEIGHT = 0.25, 0.83, 0.024
+DETAIL_FLOOR = 82.0  # in levels squared: with less contrast, luma does not sharpen the alpha
+DETAIL_REACH = 3.6
 
 NO_LUMA = -1000.0  # unlike any, so that nothing is remembered
 

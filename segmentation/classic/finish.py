@@ -11,6 +11,7 @@ from segmentation.classic.lock import RegionLock, proof_by_scan
 from segmentation.cues.evidence import bonds
 from segmentation.cues.relief import read_relief
 from segmentation.cues.room import Comparison
+from segmentation.cues.skin import find_skin
 from segmentation.grid import Grid
 from segmentation.matte import Cue, Matte
 from segmentation.morphology import grow, shrink
@@ -74,7 +75,8 @@ def refined(
     relief = read_relief(grid)
     evidence = np.float32(-BYSTANDER_VETO) * (grow(cast.bystanders, 1) & ~cast.body)
     color_bonds = bonds(grid, relief, bench.room.noise)[2:]
-    found = Finding(cast.body, evidence, color_bonds, cast.hair, relief.smooth)
+    _, hair = find_skin(grid, relief, cast.hair)
+    found = Finding(cast.body, evidence, color_bonds, hair, relief.smooth)
     speaker = bench.cut_out(grid, found, room, tuning)
     people = speaker | cast.bystanders
     learn_around(bench, grid, room, cues, people if suspects is None else people | suspects)

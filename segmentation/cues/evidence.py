@@ -14,35 +14,37 @@ from segmentation.cues.relief import Relief, tolerance
 from segmentation.cues.room import Comparison
 from segmentation.grid import Grid
 
-DOUBT = 0.15  # with no evidence at all, it is hidden
+DOUBT = 0.11  # with no evidence at all, it is hidden
 # The network
-NETWORK_YES, NETWORK_NO = 1.2, 1.1
-NETWORK_SURE = 0.64  # more again where it is saturated
-STALE_SHARE = 0.4  # what is left of its word where the picture has changed since
+NETWORK_YES, NETWORK_NO = 2.0, 0.84
+NETWORK_SURE = 0.8  # more again where it is saturated
+STALE_SHARE = 0.38  # what is left of its word where the picture has changed since
 # Depth
-BEYOND_REACH = 6.9
-LIMB_REACH_M = 0.2  # what stands clear may be an arm stretched back, this much further
-STANDS_CLEAR = 3.4
-HELD_BEHIND = 2.0  # in tolerances: only an arm reaches further back than the trunk
-FLAT = 0.86
-LYING = 2.0
-ARRIVED = 2.0
+BEYOND_REACH = 7.0
+LIMB_REACH_M = 0.2  # an arm may be stretched back this much further
+STANDS_CLEAR = 3.5
+BARE_ARM = 6.0
+HELD_BEHIND = 1.1  # in tolerances: only an arm reaches further back than the trunk
+FLAT = 0.63
+LYING = 1.1
+ARRIVED = 3.2
 TOO_CLOSE = 1.5
-AT_ROOM_DEPTH = 1.9
-EDGE_SHARE = 0.58  # stereo depth is fat and speckled at edges
-HAIR_SHARE = 0.78  # depth sees through hair
-FAT, HOLE, HAIR_HOLE, SHADOW = 0.11, 0.7, 0.13, 2.4  # each beside something far
+AT_ROOM_DEPTH = 2.5
+EDGE_SHARE = 0.63  # stereo depth is fat and speckled at edges
+HAIR_SHARE = 0.7  # depth sees through hair
+FAT, HOLE, HAIR_HOLE, SHADOW = 0.12, 0.89, 0.11, 6.0  # each beside something far
 # Colour against the learned room
-ALIKE, UNLIKE = 3.5, 1.3
-MOVES = 0.37
-CROWD_DOUBT = 0.5
-STAYS, STAYS_IN_CROWD = 0.15, 0.8  # a cell that has not changed keeps its side
+ALIKE, UNLIKE = 7.0, 3.0
+CAMOUFLAGE_SHARE = 0.85
+MOVES = 0.18
+CROWD_DOUBT = 0.55
+STAYS, STAYS_IN_CROWD = 0.33, 1.4  # a cell that has not changed keeps its side
 VETO = 3.0  # of a bystander and of a chair's back
 # Cuts
-BOND, LEAST_BOND = 4.8, 0.32
-COLOR_STEP = 4.1  # in levels: it halves a bond
-SURFACE_BOND = 0.15  # the share that smooth depth keeps across a step in colour
-STEP_BOND = 0.61  # the share that is left across a step in depth
+BOND, LEAST_BOND = 3.7, 0.28
+COLOR_STEP = 4.2  # in levels: it halves a bond
+SURFACE_BOND = 0.094  # the share that smooth depth keeps across a step in colour
+STEP_BOND = 0.45  # the share that is left across a step in depth
 
 
 class Hints(NamedTuple):
@@ -53,6 +55,7 @@ class Hints(NamedTuple):
     may_be_held: Array  # it moves, or has not had the time to
     slender: Array  # it stands clear, and is no wider than a limb
     changed: Array
+    skin: Array
     hair: Array  # 0-255
     backrest: Array
     bystanders: Array
@@ -98,6 +101,7 @@ def _weigh(
     may_be_held: Array,
     slender: Array,
     changed: Array,
+    skin: Array,
     hair: Array,
     backrest: Array,
     bystanders: Array,
@@ -113,13 +117,14 @@ def _weigh(
 
     # Depth may add what came with the body, but not what was always there.
     in_front = ramp(trunk - nearness[y, x], HELD_BEHIND * tolerance(trunk), 0.0)
-    in_front = max(in_front, real(slender[y, x]))
-    came, belongs = nearer[y, x], max(may_be_held[y, x] * in_front, ramp(says, -0.9, 0.0))
-    within = max(STANDS_CLEAR * clear[y, x] * belongs * (1.0 - level[y, x]), ARRIVED * came)
+    is_limb, came = real(slender[y, x]), nearer[y, x]
+    belongs = max(may_be_held[y, x] * max(in_front, is_limb), ramp(says, -0.9, 0.0))
+    stands = max(STANDS_CLEAR * clear[y, x] * belongs, BARE_ARM * in_front * is_limb * skin[y, x])
+    within = max(stands * (1.0 - level[y, x]), ARRIVED * came)
     within -= AT_ROOM_DEPTH * level[y, x] + (FLAT * (1.0 - clear[y, x]) + LYING * lying[y, x]) * (
         1.0 - came
     )
-    limit /= 1.0 + LIMB_REACH_M * clear[y, x] * limit
+    limit /= 1.0 + LIMB_REACH_M * is_limb * limit
     trust = mix(EDGE_SHARE, 1.0, smooth[y, x]) if nearness[y, x] > 0.0 else 0.0
     wisps = real(hair[y, x]) / 255.0
     beyond = BEYOND_REACH * mix(1.0, HAIR_SHARE, wisps)
@@ -131,7 +136,9 @@ def _weigh(
 
     anyone = max(by_network, 0.0) + too_close + MOVES * changed[y, x] * (1.0 - real(before[y, x]))
     anyone += UNLIKE * unlike[y, x] * (1.0 - level[y, x] * smooth[y, x])
-    no_one = max(-by_network, 0.0) + ALIKE * alike[y, x] * (1.0 - came * smooth[y, x] * 0.5)
+    no_one = max(-by_network, 0.0) + ALIKE * alike[y, x] * (
+        1.0 - came * smooth[y, x] * CAMOUFLAGE_SHARE
+    )
 
     # In a crowd, only depth and habit say whose a cell is.
     confused = min(2.0 * crowded[y, x], 1.0) * (far if nearness[y, x] > 0.0 else 1.0)

@@ -8,8 +8,8 @@ from gpu_kernels.maths import mix, ramp
 from segmentation.cues.relief import tolerance
 from segmentation.grid import Grid
 
-RECENT_S = 0.15  # a frame is compared with the mean of this much past, so that slow motion counts
-CHANGE_FROM, CHANGE_TO = 3.0, 6.0  # in standard deviations of the noise
+RECENT_S = 0.34  # a frame is compared with the mean of this much past, so that slow motion counts
+CHANGE_FROM, CHANGE_TO = 2.8, 6.4  # in standard deviations of the noise
 
 
 class Motion:

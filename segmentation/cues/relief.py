@@ -12,16 +12,16 @@ from segmentation.grid import Grid
 from segmentation.morphology import grow, shrink
 
 # Two readings of one surface differ by the matcher's noise, even in nearness, and by its own shape.
-NEARNESS_NOISE = 0.015
-ROUGHNESS_M = 0.02
-SMOOTH_SPREAD, BROKEN_SPREAD = 1.5, 4.0  # among neighbours, in tolerances
-CLEAR_FROM, CLEAR_TO = 0.7, 2.0  # in tolerances
+NEARNESS_NOISE = 0.013
+ROUGHNESS_M = 0.013
+SMOOTH_SPREAD, BROKEN_SPREAD = 1.3, 4.7  # among neighbours, in tolerances
+CLEAR_FROM, CLEAR_TO = 0.62, 1.7  # in tolerances
 # A surface that recedes this many metres for each metre up the picture is a desk or a floor.
 LEVEL_SLOPE = 2.0
 STEP_SLOPE = 12.0  # and more than this is an edge
 # From the colour camera to the right-hand imager. It is much the same on every RealSense.
 SHADOW_BASELINE_M = 0.075
-SHADOW_FADE = 1.8  # in cells
+SHADOW_FADE = 1.5  # in cells
 LIMB_M = 0.05  # its radius
 UNTRUSTED = 1e3  # nearer than anything, so that it is never taken for the surroundings
 

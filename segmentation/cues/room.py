@@ -12,11 +12,11 @@ from segmentation.cues.relief import tolerance
 from segmentation.grid import Grid
 
 MEMORY_S = 0.96
-KNOWN_AFTER_S = 0.37
+KNOWN_AFTER_S = 0.54
 SETTLING_S = 2.0  # what has arrived and is no person is furniture after this long
 DARKEST_SHADOW = 0.7
-NEARER_FROM, NEARER_TO = 1.5, 2.4  # in tolerances
-ALIKE_WITHIN, UNLIKE_FROM = 5.7, 6.1  # in variances
+NEARER_FROM, NEARER_TO = 1.1, 2.3  # in tolerances
+ALIKE_WITHIN, UNLIKE_FROM = 3.6, 3.3  # in variances
 LIGHT_SAMPLES = 400
 RELIGHT_FROM = 0.015  # a smaller change of the light is left to the local gain
 LOST_SHARE = 0.45  # when this much of the room has changed at once, the camera has moved

@@ -6,6 +6,7 @@ learned room find it together, and any of them may be missing.
 
 from math import inf
 
+import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array
@@ -17,6 +18,7 @@ from segmentation.cues.motion import Motion
 from segmentation.cues.person import PersonCue
 from segmentation.cues.relief import Relief, read_relief
 from segmentation.cues.room import Comparison
+from segmentation.cues.skin import find_skin
 from segmentation.frame import Frame
 from segmentation.grid import Grid
 from segmentation.matte import Cue, Matte
@@ -38,6 +40,7 @@ CAUTION_ALONE = 1.6  # without the network, a thing must stand out this much fur
 FIRST_MOVE_S = 0.6  # what a new speaker holds is believed for this long before it must have moved
 CALM_S = 0.15  # a speaker alone is looked for this often; the outline is followed in every frame
 SILHOUETTE_SAYS, NO_SILHOUETTE_SAYS = 0.75, 0.4  # in place of the network
+UNSEEN_SHARE = 0.5  # and also when it sees no more than this of the speaker
 UNMEASURED_CELLS = 4  # how far it runs on into holes
 
 
@@ -88,7 +91,7 @@ class Fusion:
         lap("find")
 
         # 4. Mark the uncertainty zone, let colour decide in it beyond the margin, and steady it.
-        found = Finding(mask, evidence, costs[2:], cast.hair, relief.smooth)
+        found = Finding(mask, evidence, costs[2:], hints.hair, relief.smooth)
         self._speaker = bench.cut_out(grid, found, room, tuning)
 
         # 5. Learn the room where there surely is nobody.
@@ -116,7 +119,9 @@ class Fusion:
         else:
             # An old answer leaves a ghost on the wall, where someone has moved on.
             seen = (signs.person > 0.5) & (standing | (self._person.freshness > 0.5))
-            cells = seen | (standing & before) | (room.nearer > 0.5)
+            # With nobody in sight, whatever stands clear gets the chance to move.
+            tried = room.level < 0.5 if self._alone_s < grid.time_s and not before.any() else before
+            cells = seen | (standing & tried) | (room.nearer > 0.5)
         cells = (cells & relief.unbroken).view(np.uint8)
         cast = self._lock.update(grid, cells, signs, face, self._bench.click())
         backrest = find_backrest(
@@ -133,7 +138,7 @@ class Fusion:
 
     def _hints(self, grid: Grid, person: Array | None, relief: Relief) -> Hints:
         cast, motion, fresh = self._cast, self._motion, self._person.freshness
-        if person is None:
+        if person is None or (cast.depth_m and cv2.mean(person, cast.body)[0] < UNSEEN_SHARE):
             body = grow(cast.body, 1) | (grow(cast.body, UNMEASURED_CELLS) & (grid.nearness == 0))
             person = np.array([NO_SILHOUETTE_SAYS, SILHOUETTE_SAYS], np.float32)[body]
             fresh = np.ones_like(person)
@@ -144,7 +149,7 @@ class Fusion:
             may_be_held,
             relief.slender(grid.focal / (cast.depth_m or 1)),
             motion.changed,
-            cast.hair,
+            *find_skin(grid, relief, cast.hair),
             self._backrest,
             self._crowd.bystanders,
             self._crowd.nearby,

@@ -11,7 +11,7 @@ from segmentation.outline.tiles import flags_in_tiles
 from segmentation.outline.zone import Zone
 from segmentation.tuning import Tuning
 
-MEMORY_S = 0.039  # of a still edge
+MEMORY_S = 0.079  # of a still edge
 NATURAL_CONTRAST = 1.03  # it clears the faint haze that noise leaves at either end
 HARDEST_CONTRAST = 8.0
 QUAD_NOISE = 1.2  # times a cell's

@@ -16,17 +16,17 @@ from gpu_kernels.matting import GAIN, LOOK_FIELDS, ROOM, SPEAKER, TRUST
 from segmentation.cues.room import Room
 from segmentation.grid import Grid
 
-FALL = 0.35  # of the weight, from one cell to the next
+FALL = 0.46  # of the weight, from one cell to the next
 # By the softened mask: where cells begin to count as the speaker and as the room.
-SPEAKER_FROM = 0.3
+SPEAKER_FROM = 0.35
 ROOM_FROM = 0.4
-THIN = 0.0039  # a finger, or a gap between two, has no deep cells: its own count this little
-MIXED_WEIGHT = 0.028  # of a cell that looks like a mix of the two
-MIXED_ROOM_WEIGHT = 0.64
-ALIKE_WEIGHT = 0.069  # and, for the speaker, when it has the learned room's colour
-TRUST_WITHIN = 5.5  # misfit of the learned room, in levels over the noise
-TRUST_RANGE = 8.1
-UNEVEN, SHADED = 0.48, 0.3
+THIN = 0.0025  # a finger, or a gap between two, has no deep cells: its own count this little
+MIXED_WEIGHT = 0.01  # of a cell that looks like a mix of the two
+MIXED_ROOM_WEIGHT = 0.66
+ALIKE_WEIGHT = 0.066  # and, for the speaker, when it has the learned room's colour
+TRUST_WITHIN = 5.9  # misfit of the learned room, in levels over the noise
+TRUST_RANGE = 2.2
+UNEVEN, SHADED = 0.4, 0.25
 # Six sums for each look, and four for how the learned room fits.
 SUMS, ROOM_SUMS, FIT_SUMS = 16, 6, 12
 

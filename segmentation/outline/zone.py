@@ -20,28 +20,27 @@ from segmentation.tuning import Tuning
 
 BAND_SIGMA = 1.9  # in cells: how far off the finding may be
 # Log-odds
-KEEPS_SIDE = 2.5
-FAT = 0.28  # depth and the network both err outwards
-COLOR_SAYS = 8.4
-LEARNED_ROOM_SAYS = 2.6
-DEPTH_SHARE, DEPTH_SURE = 0.8, 3.0  # a hand before a beige wall is still a hand
-FAR_DEPTH_SHARE = 0.4  # less, as depth sees through hair
-HAIR_DEPTH_SHARE = 0.2
-CUES_SAY = 0.51
-CUT_BOND, LEAST_BOND = 3.3, 0.37
-SURE, CERTAIN = 1.9, 50.0
-MEMORY_S = 0.05
-MOVING_FROM = 8.0
-BLURRED = 0.2
+KEEPS_SIDE = 2.0
+FAT = 0.45  # depth and the network both err outwards
+COLOR_SAYS = 12.0
+LEARNED_ROOM_SAYS = 2.4
+DEPTH_SHARE, DEPTH_SURE = 0.93, 2.3  # a hand before a beige wall is still a hand
+FAR_DEPTH_SHARE = 0.41  # less, as depth sees through hair
+HAIR_DEPTH_SHARE = 0.13
+CUES_SAY = 0.62
+CUT_BOND, LEAST_BOND = 5.1, 0.24
+SURE, CERTAIN = 2.1, 50.0
+MEMORY_S = 0.028
+MOVING_FROM = 11.0
+BLURRED = 0.18
 # The zone's width in cells, and the share of its blur that is trimmed off on either side
-EDGE_SIGMA, EDGE_OUTSIDE, EDGE_INSIDE = 1.0, 0.043, 0.24
-HAIR_SIGMA, HAIR_OUTSIDE, HAIR_INSIDE = 1.55, 0.017, 0.025
-WISPY_FROM, WISPY_RANGE = 0.16, 0.22  # the share of mixed cells nearby
-WISPY_AWAY = 0.7  # far from a head, mixed cells are more often a pattern than hair
+EDGE_SIGMA, EDGE_OUTSIDE, EDGE_INSIDE = 0.92, 0.063, 0.27
+HAIR_SIGMA, HAIR_OUTSIDE, HAIR_INSIDE = 1.3, 0.031, 0.039
+WISPY_FROM, WISPY_RANGE = 0.24, 0.24  # the share of mixed cells nearby
+WISPY_AWAY = 0.76  # far from a head, mixed cells are more often a pattern than hair
 FURTHEST_CELLS = 4  # from the speaker: nothing beyond is ever shown
-HAIR_UNSOLID_SHARE = 0.7
-HAIR_SHARE = 0.59
-SOLID = 0.29  # how much likelier the speaker is where depth sees one unbroken surface
+HAIR_SHARE = 0.54
+SOLID = 0.31  # how much likelier the speaker is where depth sees one unbroken surface
 
 
 class Finding(NamedTuple):
@@ -192,8 +191,6 @@ def _prior(
     wisps = max(wisps, HAIR_SHARE * near_head)
     at_edge = ramp(narrow[y, x], EDGE_OUTSIDE, 1.0 - EDGE_INSIDE)
     prior = mix(at_edge, ramp(wide[y, x], HAIR_OUTSIDE, 1.0 - HAIR_INSIDE), wisps)
-    prior = min(
-        prior * (1.0 + SOLID * solid[y, x] * (1.0 - HAIR_UNSOLID_SHARE * wisps) * soft[y, x]), 1.0
-    )
+    prior = min(prior * (1.0 + SOLID * solid[y, x] * soft[y, x]), 1.0)
     feathered = min(prior, ramp(wide[y, x], 0.3, 0.99))
     zone[0, y, x], zone[1, y, x] = real(reached[y, x]) * mix(prior, feathered, feather), wisps

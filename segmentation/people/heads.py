@@ -8,6 +8,7 @@ import numpy as np
 
 from gpu_kernels.backend import Array
 from gpu_kernels.cpu import sequential
+from segmentation.cues.skin import is_skin
 from segmentation.grid import Grid
 from segmentation.morphology import grow, shrink
 
@@ -18,7 +19,7 @@ WIDEST_RADII = 5.0  # hair and all
 SHOULDERS = 1.2  # times as wide as the head, at least
 ROUNDED = 0.8  # the crown is narrower than this share of it
 TRUNK_RADII = 4.0
-HAIR_RADII = 2.0
+HAIR_RADII = 3.1
 APART_M = 0.25  # two heads are never closer
 
 
@@ -90,13 +91,12 @@ def skin_share(head: Spot, grid: Grid) -> float:
 
 @sequential
 def _skin(color: Array, head_x: float, head_y: float, radius: float) -> tuple[float, float]:
-    """Its share of the head, and how far to the right it lies. Every tone has much the same hue."""
+    """Its share of the head, and how far to the right it lies."""
     count = offset = 0.0
     rows, columns = color.shape[1:]
     for y in range(max(int(head_y - radius), 0), min(int(head_y + radius), rows)):
         for x in range(max(int(head_x - radius), 0), min(int(head_x + radius) + 1, columns)):
-            blue, red = color[1, y, x], color[2, y, x]
-            if red > 0.05 * color[0, y, x] + 1.0 and -1.3 * red < blue < -0.2 * red:
+            if is_skin(color[0, y, x], color[1, y, x], color[2, y, x]):
                 count, offset = count + 1.0, offset + x + 0.5 - head_x
     return count / (4.0 * radius * radius), offset / (count + 1.0)
 

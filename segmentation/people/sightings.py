@@ -23,6 +23,7 @@ SMALLEST_CELLS = 25
 PERSON_M2 = 0.02, 2.0  # from a head alone to two people in full
 # What the network imagines in an empty room, it is seldom sure of all over.
 SURE = 0.95
+HALF_SEEN = 0.65  # enough, if it stands clear and has the shape
 SURE_SHARE, LIKELY_SHARE = 0.6, 0.25
 # Without the network, shape suggests a person if it is a bust or a close-up. Furniture can have
 # that shape too, so it must also move, or be near and have a face's colour or width.
@@ -55,10 +56,15 @@ def sight(regions: Regions, grid: Grid, signs: Signs) -> list[Sighting]:
             likely = proven = False
         elif signs.person is not None:
             likely, proven = _by_network(regions.only([label]), signs.person, signs.clear, arrived)
+            if not proven:  # it misses some people altogether
+                shaped, moves, _ = _by_shape(regions, label, grid, signs.changed, near)
+                half_seen = regions.mean(signs.person * signs.clear)[label] > HALF_SEEN
+                likely, proven = likely or shaped, moves or (shaped and half_seen)
         elif arrived > 0.5:
             likely = proven = True
         else:
-            likely, proven = _by_shape(regions, label, grid, signs.changed, near)
+            likely, moves, human = _by_shape(regions, label, grid, signs.changed, near)
+            proven = moves or (near > 1 / NEAR_M and human)
         at_side = min(left, grid.shape[1] - left - columns) < max(
             SIDE * grid.shape[1], SIDE_M * scale
         )
@@ -79,17 +85,18 @@ def _by_network(cells: Array, person: Array, clear: Array, arrived: float) -> tu
 
 def _by_shape(
     regions: Regions, label: int, grid: Grid, changed: Array, near: float
-) -> tuple[bool, bool]:
+) -> tuple[bool, bool, bool]:
+    """Whether it is a bust; and then whether it moves, and has a face's colour or width."""
     scale = grid.focal * near
     large = regions.areas[label] > min(BUST_M2 * scale**2, CLOSE_UP * grid.nearness.size)
     silhouette = regions.only([label])
     head = _head(silhouette, scale) if large and near > 1 / FARTHEST_M else None
     if head is None:
-        return False, False
+        return False, False, False
     moved = regions.mean(changed)
     moves = moved[label] > MOVING_SHARE + 4 * moved[0]  # a lamp or a knock changes the rest too
     human = skin_share(head, grid) > SKIN_SHARE or width_radii(head, silhouette) < FACE_RADII
-    return True, moves or (near > 1 / NEAR_M and human)
+    return True, moves, human
 
 
 def _head(silhouette: Array, cells_per_m: float) -> Spot | None:

@@ -15,10 +15,10 @@ ROUNDING_VARIANCE = 0.67
 PLATE_SLACK = 0.012  # the share by which the light may have changed unnoticed
 # How much further a colour is from its neighbours than they are from each other.
 ROOM_SPREAD, SPEAKER_SPREAD = 1.9, 0.79
-TAIL = 0.38
+TAIL = 0.38  # of the distribution: the larger, the narrower its peak
 ANY_COLOR = 2e-06  # a strap or a button is the speaker's, though like nothing near it
-MIX_SPAN = 4.2
-HAND_OVER = 0.03
+MIX_SPAN = 4.2  # in variances: F and B must be this far apart before a mix is told from them
+HAND_OVER = 0.03  # of sureness, from depth to colour
 
 
 def speaker_look(local: Look, noise: float) -> Look:
@@ -43,9 +43,7 @@ def explain(color: Color, speaker: Look, room: Look) -> tuple[float, float, floa
     weight = share * share
     mixed = mix(room[1][0], speaker[1][0], weight), mix(room[1][1], speaker[1][1], weight)
     as_mix = _likelihood(_minus(color, between(room[0], speaker[0], share)), mixed)
-    as_mix /= sqrt(
-        1.0 + _dot(gap, gap, mixed) / MIX_SPAN
-    )  # it is spread along the line from B to F
+    as_mix /= sqrt(1.0 + _dot(gap, gap, mixed) / MIX_SPAN)  # it is spread out from B to F
     as_speaker = _likelihood(_minus(color, speaker[0]), speaker[1]) + ANY_COLOR
     return _likelihood(offset, room[1]), as_speaker, as_mix, share
 

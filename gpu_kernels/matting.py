@@ -32,14 +32,14 @@ MIXED_IN_HAIR = 5.8
 # Neighbours help each other as far as their luma is within this many times the noise.
 GUIDE_SPREAD = 7.5
 NEAR_WEIGHT = 1.2
-DEPTH_EDGE_SLOPE = 2.4
-STILL_WITHIN = 0.79  # times the noise
-MOVING_FROM = 4.0
-TINT_SHARE = 0.66
+DEPTH_EDGE_SLOPE = 2.4  # where depth decides, its edge is this much steeper than the prior
+STILL_WITHIN, MOVING_FROM = 0.79, 4.0  # times the noise
+TINT_SHARE = 0.66  # how much a change of tint counts, beside one of luma
 JUMP = 2.3  # the more the alpha leaps, the less it is noise
-NEIGHBOUR, GUIDE_GAIN, GAP_WEIGHT = 0.25, 0.83, 0.024
+NEIGHBOUR = 0.25  # its share in a pixel
+# How alpha goes with luma: as in the nearest quads, or for a finer strand as in F and B.
+GUIDE_GAIN, DETAIL_REACH, GAP_WEIGHT = 0.83, 3.6, 0.024
 DETAIL_FLOOR = 82.0  # in levels squared: with less contrast, luma does not sharpen the alpha
-DETAIL_REACH = 3.6
 
 NO_LUMA = -1000.0  # unlike any, so that nothing is remembered
 

@@ -13,9 +13,10 @@ from segmentation.intake import Intake
 from segmentation.matte import Cue, Head, Matte
 from segmentation.morphology import grow
 from segmentation.networks import Networks
+from segmentation.outline.correction import Correction, Finding
 from segmentation.outline.edge import Edge
 from segmentation.outline.plate import Plate
-from segmentation.outline.zone import Finding, Zone
+from segmentation.outline.zone import Zone
 from segmentation.people.heads import Spot
 from segmentation.stopwatch import Stopwatch
 from segmentation.tuning import Tuning
@@ -33,6 +34,7 @@ class Workbench:
     ) -> None:
         self.intake, self.stopwatch, self.scan = Intake(backend, size), stopwatch, scan
         self.room, self.plate = Room(self.intake.grid_shape), Plate(self.intake)
+        self._correction = Correction(self.intake.grid_shape)
         self.zone, self.edge = Zone(self.intake.grid_shape), Edge(self.intake)
         self.networks: Networks | None = None
         self.clicked: tuple[float, float] | None = None
@@ -76,9 +78,12 @@ class Workbench:
 
     def cut_out(self, grid: Grid, found: Finding, room: Comparison, tuning: Tuning) -> Array:
         """Make the alpha from a mask on the grid. Return that mask as colour has corrected it."""
-        mask = self.zone.mark(grid, found, self.room, room.alike, tuning, self.elapsed_s)
+        corrected, learned, elapsed_s = self._correction, self.room, self.elapsed_s
+        corrected.update(grid, found, learned, room.alike, tuning.margin, elapsed_s)
+        mask = self.zone.mark(found, corrected, tuning.feather)
         self.stopwatch.lap("zone")
-        self.edge.refine(self.zone, self.plate.planes, tuning, self.room.noise, self.elapsed_s)
+        cells = corrected.looks.fields, self.zone.planes
+        self.edge.refine(*cells, self.plate.planes, tuning, learned.noise, elapsed_s)
         self.intake.backend.flush()
         self.stopwatch.lap("edge")
         return mask

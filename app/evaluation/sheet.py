@@ -38,8 +38,7 @@ def contact_sheet(rows: list[list[Cell]]) -> Image.Image:
             left, top = GAP_PX + column * across, CAPTION_PX + row * down
             if picture is not None:
                 sheet.paste(Image.fromarray(picture), (left, top + CAPTION_PX))
-            pen.rectangle(
-                (left, top, sheet.width, top + CAPTION_PX - 1), PAPER
-            )  # a long name's end
+            # It covers the end of a long name before it.
+            pen.rectangle((left, top, sheet.width, top + CAPTION_PX - 1), PAPER)
             pen.text((left, top + 2), caption, INK, font)
     return sheet

@@ -15,7 +15,7 @@ from segmentation.cues.skin import find_skin
 from segmentation.grid import Grid
 from segmentation.matte import Cue, Matte
 from segmentation.morphology import grow, shrink
-from segmentation.outline.zone import Finding
+from segmentation.outline.correction import Finding
 from segmentation.people.lock import Cast
 from segmentation.regions import Regions
 from segmentation.tuning import Tuning

@@ -11,7 +11,7 @@ from gpu_kernels.backend import Array
 from segmentation.cues.relief import Relief
 from segmentation.grid import Grid
 from segmentation.morphology import grow, shrink
-from segmentation.people.heads import Spot
+from segmentation.people.lock import Cast
 from segmentation.regions import Regions
 
 SPINE_RADII = 6  # its length, in radii of the head
@@ -26,11 +26,9 @@ LIVELY_SHARE = 0.1
 RIM_CELLS = 4
 
 
-def find_backrest(
-    grid: Grid, relief: Relief, lively: Array, body: Array, heads: list[Spot], before: Array
-) -> Array:
+def find_backrest(grid: Grid, relief: Relief, lively: Array, cast: Cast, before: Array) -> Array:
     """Return 1 in its cells. `before` is the last answer: a chair stays one while it is in view."""
-    spine = np.zeros(grid.shape, np.uint8)
+    body, heads, spine = cast.body, cast.spots, np.zeros(grid.shape, np.uint8)
     for head in heads:
         if head.y > heads[0].y + LOWEST_HEAD_RADII * heads[0].radius:
             continue

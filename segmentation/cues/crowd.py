@@ -14,7 +14,7 @@ from segmentation.grid import Grid
 from segmentation.morphology import grow, shrink
 from segmentation.people.lock import Cast
 
-RIM_CELLS, NEARBY_CELLS = 5, 16
+RIM_CELLS, NEARBY_CELLS = 5, 16  # the first is hidden outright, and the second is in doubt
 LINGER_S = 1.2
 
 
@@ -36,9 +36,8 @@ class Crowd:
         """`speaker` is the last frame's, and `limit` the nearness at which their reach ends."""
         self.nearby -= np.minimum(self.nearby, elapsed_s / LINGER_S)
         beyond = grid.nearness < limit
-        self.bystanders = passing = shrink(
-            (beyond & (room.nearer * room.unlike > 0.9)).view(np.uint8), 1
-        )
+        passing = shrink((beyond & (room.nearer * room.unlike > 0.9)).view(np.uint8), 1)
+        self.bystanders = passing
         if not (cv2.hasNonZero(passing) or cv2.hasNonZero(cast.bystanders)):
             return
         apart = grow(speaker, 2) == 0

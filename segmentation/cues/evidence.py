@@ -22,25 +22,23 @@ STALE_SHARE = 0.38  # what is left of its word where the picture has changed sin
 # Depth
 BEYOND_REACH = 7.0
 LIMB_REACH_M = 0.2  # an arm may be stretched back this much further
-STANDS_CLEAR = 3.5
-BARE_ARM = 6.0
+STANDS_CLEAR = 3.5  # and the network or its motion speaks for it
+BARE_ARM = 6.0  # slender, skin-coloured and in front: it needs neither
 HELD_BEHIND = 1.1  # in tolerances: only an arm reaches further back than the trunk
-FLAT = 0.63
-LYING = 1.1
-ARRIVED = 3.2
-TOO_CLOSE = 1.5
-AT_ROOM_DEPTH = 2.5
+FLAT, LYING = 0.63, 1.1  # a wall or a sofa; a desk or the floor
+ARRIVED, AT_ROOM_DEPTH = 3.2, 2.5  # against the learned room
+TOO_CLOSE = 1.5  # a new hole in it
 EDGE_SHARE = 0.63  # stereo depth is fat and speckled at edges
 HAIR_SHARE = 0.7  # depth sees through hair
 FAT, HOLE, HAIR_HOLE, SHADOW = 0.12, 0.89, 0.11, 6.0  # each beside something far
 # Colour against the learned room
 ALIKE, UNLIKE = 7.0, 3.0
-CAMOUFLAGE_SHARE = 0.85
-MOVES = 0.18
-CROWD_DOUBT = 0.55
+CAMOUFLAGE_SHARE = 0.85  # of ALIKE, which goes where depth is sure that something has come
+# Time
+MOVES, CROWD_DOUBT = 0.18, 0.55  # a change is the speaker arriving, or in a crowd someone else
 STAYS, STAYS_IN_CROWD = 0.33, 1.4  # a cell that has not changed keeps its side
 VETO = 3.0  # of a bystander and of a chair's back
-# Cuts
+# Cuts between neighbours
 BOND, LEAST_BOND = 3.7, 0.28
 COLOR_STEP = 4.2  # in levels: it halves a bond
 SURFACE_BOND = 0.094  # the share that smooth depth keeps across a step in colour
@@ -59,7 +57,7 @@ class Hints(NamedTuple):
     hair: Array  # 0-255
     backrest: Array
     bystanders: Array
-    crowded: Array
+    crowded: Array  # others are near
     before: Array  # the last frame's speaker
 
 
@@ -121,9 +119,8 @@ def _weigh(
     belongs = max(may_be_held[y, x] * max(in_front, is_limb), ramp(says, -0.9, 0.0))
     stands = max(STANDS_CLEAR * clear[y, x] * belongs, BARE_ARM * in_front * is_limb * skin[y, x])
     within = max(stands * (1.0 - level[y, x]), ARRIVED * came)
-    within -= AT_ROOM_DEPTH * level[y, x] + (FLAT * (1.0 - clear[y, x]) + LYING * lying[y, x]) * (
-        1.0 - came
-    )
+    furniture = FLAT * (1.0 - clear[y, x]) + LYING * lying[y, x]
+    within -= AT_ROOM_DEPTH * level[y, x] + furniture * (1.0 - came)
     limit /= 1.0 + LIMB_REACH_M * is_limb * limit
     trust = mix(EDGE_SHARE, 1.0, smooth[y, x]) if nearness[y, x] > 0.0 else 0.0
     wisps = real(hair[y, x]) / 255.0
@@ -134,22 +131,16 @@ def _weigh(
     by_depth -= (rim + SHADOW * shadow[y, x]) * _beyond(filled[y, x], limit)
     too_close = TOO_CLOSE * blocked[y, x] * (1.0 - shadow[y, x]) if trunk > 0.0 else 0.0
 
+    # These say that someone is here, or that nobody is, but not who.
     anyone = max(by_network, 0.0) + too_close + MOVES * changed[y, x] * (1.0 - real(before[y, x]))
     anyone += UNLIKE * unlike[y, x] * (1.0 - level[y, x] * smooth[y, x])
-    no_one = max(-by_network, 0.0) + ALIKE * alike[y, x] * (
-        1.0 - came * smooth[y, x] * CAMOUFLAGE_SHARE
-    )
+    camouflaged = CAMOUFLAGE_SHARE * came * smooth[y, x]
+    nobody = max(-by_network, 0.0) + ALIKE * alike[y, x] * (1.0 - camouflaged) + DOUBT
 
-    # In a crowd, only depth and habit say whose a cell is.
+    # So in a crowd, only depth and habit say whose a cell is.
     confused = min(2.0 * crowded[y, x], 1.0) * (far if nearness[y, x] > 0.0 else 1.0)
     stays = mix(STAYS, STAYS_IN_CROWD, confused) * (1.0 - changed[y, x])
-    total = (
-        by_depth
-        + anyone * (1.0 - confused)
-        - no_one
-        - DOUBT
-        - CROWD_DOUBT * confused * changed[y, x]
-    )
+    total = by_depth + mix(anyone, -CROWD_DOUBT * changed[y, x], confused) - nobody
     total += stays * (2.0 * real(before[y, x]) - 1.0)
     vetoed = (bystanders[y, x] > 0) | ((backrest[y, x] > 0) & (came < 0.5))
     evidence[y, x] = min(total, -VETO) if vetoed else total

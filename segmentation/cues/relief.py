@@ -58,9 +58,8 @@ def read_relief(grid: Grid, caution: float = 1.0) -> Relief:
     extremes = shrink(nearness, 1), grow(nearness, 1)
     HOST.run(_smoothness, grid.shape, nearness, *extremes, spread, smooth, trusted)
     along_columns = _surroundings(trusted)
-    bridged = cv2.copyTo(
-        along_columns, (smooth <= 0.5).view(np.uint8), trusted.copy()
-    )  # a window is as far as its wall
+    # A window is as far as its wall.
+    bridged = cv2.copyTo(along_columns, (smooth <= 0.5).view(np.uint8), trusted.copy())
     around = cv2.transpose(_surroundings(cv2.transpose(bridged))), along_columns
     fall = cv2.Sobel(nearness, cv2.CV_32F, 0, 1, scale=grid.focal / 8)
     HOST.run(_clearance, grid.shape, nearness, *around, fall, smooth, caution, clear, lying)

@@ -24,24 +24,22 @@ from segmentation.grid import Grid
 from segmentation.matte import Cue, Matte
 from segmentation.morphology import grow
 from segmentation.networks import Network
-from segmentation.outline.zone import Finding
+from segmentation.outline.correction import Finding
 from segmentation.people.lock import Cast, SpeakerLock
+from segmentation.people.parts import parts_of
 from segmentation.people.sightings import Signs
-from segmentation.regions import Regions
 from segmentation.tuning import Tuning
 from segmentation.workbench import Workbench
 
 NO_CUE = "Nobody can be found without depth, the person network or a scan of the empty room."
 AUTO_REACH_M = 0.4
 AUTO_REACH_NOISE = 0.04  # metres more, at one metre; stereo noise grows with the square
-ARM_M = 0.8  # an arm may enter the picture by itself, this far to the side
-BLIND_M = 0.25
 CAUTION_ALONE = 1.6  # without the network, a thing must stand out this much further
 FIRST_MOVE_S = 0.6  # what a new speaker holds is believed for this long before it must have moved
 CALM_S = 0.15  # a speaker alone is looked for this often; the outline is followed in every frame
 SILHOUETTE_SAYS, NO_SILHOUETTE_SAYS = 0.75, 0.4  # in place of the network
-UNSEEN_SHARE = 0.5  # and also when it sees no more than this of the speaker
-UNMEASURED_CELLS = 4  # how far it runs on into holes
+UNSEEN_SHARE = 0.5  # also of one that sees less than this of the speaker
+UNMEASURED_CELLS = 4  # how far the silhouette runs on into holes
 
 
 class Fusion:
@@ -87,7 +85,7 @@ class Fusion:
         hints = self._hints(grid, person, relief)
         evidence = weigh(grid, relief, room, hints, trunk, limit)
         costs = bonds(grid, relief, bench.room.noise)
-        mask = self._joined((agree(evidence, costs[:2], 2) > 0).view(np.uint8), hints, relief, room)
+        mask = parts_of(cast, agree(evidence, costs[:2], 2) > 0, hints, relief, room)
         lap("find")
 
         # 4. Mark the uncertainty zone, let colour decide in it beyond the margin, and steady it.
@@ -124,9 +122,7 @@ class Fusion:
             cells = seen | (standing & tried) | (room.nearer > 0.5)
         cells = (cells & relief.unbroken).view(np.uint8)
         cast = self._lock.update(grid, cells, signs, face, self._bench.click())
-        backrest = find_backrest(
-            grid, relief, self._motion.lively, cast.body, cast.spots, self._backrest
-        )
+        backrest = find_backrest(grid, relief, self._motion.lively, cast, self._backrest)
         if not cast.shown or self._alone_s > grid.time_s:
             self._alone_s = grid.time_s
         is_calm = not (self._is_new(grid) or cast.bystanders.any() or backrest.any())
@@ -155,27 +151,6 @@ class Fusion:
             self._crowd.nearby,
             self._speaker,
         )
-
-    def _joined(self, found: Array, hints: Hints, relief: Relief, room: Comparison) -> Array:
-        """An arm, or the rest of someone who is coming in, may be joined outside the picture."""
-        parts = Regions.of(found)
-        keep = parts.touch(self._cast.body)
-        if not keep[1:].all():
-            left, top, columns, rows, _ = parts.boxes.T
-            rising = top + rows >= found.shape[0] - 1
-            entering = np.minimum(left, found.shape[1] - left - columns) <= 1
-            arrived, unlike = parts.mean(room.nearer), parts.mean(room.unlike * (1 - hints.crowded))
-            held = relief.clear * np.maximum(self._speaker, hints.may_be_held)
-            belongs = np.maximum(
-                np.maximum(hints.person, held), np.maximum(room.nearer, room.unlike)
-            )
-            rising &= parts.mean(belongs) > 0.5
-            for person in self._cast.shown:
-                aside_m = abs(parts.centres[:, 0] - person.x) / person.cells_per_m
-                # Depth is blind at the side, so a passer-by and a hand look alike there.
-                by_color = (unlike > 0.5) & (aside_m < (BLIND_M if person.depth_m else ARM_M))
-                keep |= (aside_m < ARM_M) & np.where(entering, (arrived > 0.3) | by_color, rising)
-        return parts.cells(keep)
 
 
 def _reach(cast: Cast, tuning: Tuning) -> tuple[float, float]:

@@ -8,7 +8,6 @@ from gpu_kernels import matting
 from gpu_kernels.backend import Array, tile_shape
 from segmentation.intake import Intake
 from segmentation.outline.tiles import flags_in_tiles
-from segmentation.outline.zone import Zone
 from segmentation.tuning import Tuning
 
 MEMORY_S = 0.079  # of a still edge
@@ -32,11 +31,17 @@ class Edge:
         backend.run(matting.settle, (rows, columns), self._history, self.alpha, self.decider, 0.0)
 
     def refine(
-        self, zone: Zone, plate: Array, tuning: Tuning, noise: float, elapsed_s: float
+        self,
+        looks: Array,
+        zone: Array,
+        plate: Array,
+        tuning: Tuning,
+        noise: float,
+        elapsed_s: float,
     ) -> None:
         intake, run, upload = self._intake, self._intake.backend.run, self._intake.backend.upload
         fields, votes, history, behind = self._fields, self._votes, self._history, self._behind
-        quads, prior = intake.planes.u.shape, zone.planes[0]
+        quads, prior = intake.planes.u.shape, zone[0]
         down, across = prior.shape[0] / quads[0], prior.shape[1] / quads[1]
 
         sides = (prior < 1).view(np.uint8) + 2 * (prior > 0).view(np.uint8)
@@ -49,7 +54,7 @@ class Edge:
         crossed = _mask(tiles == BOTH)
         pixel_rows, crossed = upload("pixel rows", crossed.repeat(2, 0)), upload("crossed", crossed)
         bands = upload("bands", _mask(flags_in_tiles(sides, fields.shape[1:], 2.0) == BOTH))
-        cells = upload("looks", zone.looks.fields), upload("zone", zone.planes)
+        cells = upload("looks", looks), upload("zone", zone)
         dials = upload("dials", _dials(tuning, noise, elapsed_s))
         run(matting.widen_fields, fields.shape[1:], *cells, fields, across, tiles=bands)
         given = *intake.quads, plate, fields, dials

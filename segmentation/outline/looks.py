@@ -26,7 +26,7 @@ MIXED_ROOM_WEIGHT = 0.66
 ALIKE_WEIGHT = 0.066  # and, for the speaker, when it has the learned room's colour
 TRUST_WITHIN = 5.9  # misfit of the learned room, in levels over the noise
 TRUST_RANGE = 2.2
-UNEVEN, SHADED = 0.4, 0.25
+UNEVEN, SHADED = 0.4, 0.25  # a shadow adds to the misfit, by its ripple and by its depth
 # Six sums for each look, and four for how the learned room fits.
 SUMS, ROOM_SUMS, FIT_SUMS = 16, 6, 12
 

@@ -1,176 +1,40 @@
-"""The uncertainty zone: colour moves the outline by whole cells, and says where it is wispy."""
+"""The uncertainty zone around the outline: wide where it is wispy, narrow elsewhere."""
 
-from math import exp, sqrt
-from typing import NamedTuple
+from math import sqrt
 
 import numpy as np
 
 from gpu_kernels.backend import Array
-from gpu_kernels.colors import explain, room_look, speaker_look, sureness
-from gpu_kernels.cpu import HOST, sequential
+from gpu_kernels.cpu import HOST
 from gpu_kernels.maths import mix, ramp, real
-from gpu_kernels.matting import GAIN, ROOM, SPEAKER, TRUST
-from gpu_kernels.plate import sight
-from segmentation.agreement import agree
-from segmentation.cues.room import Room
-from segmentation.grid import CELLS, Grid
+from segmentation.grid import CELLS
 from segmentation.morphology import grow, shrink, soften
-from segmentation.outline.looks import Looks, look_at
-from segmentation.tuning import Tuning
+from segmentation.outline.correction import Correction, Finding
 
-BAND_SIGMA = 1.9  # in cells: how far off the finding may be
-# Log-odds
-KEEPS_SIDE = 2.0
-FAT = 0.45  # depth and the network both err outwards
-COLOR_SAYS = 12.0
-LEARNED_ROOM_SAYS = 2.4
-DEPTH_SHARE, DEPTH_SURE = 0.93, 2.3  # a hand before a beige wall is still a hand
-FAR_DEPTH_SHARE = 0.41  # less, as depth sees through hair
-HAIR_DEPTH_SHARE = 0.13
-CUES_SAY = 0.62
-CUT_BOND, LEAST_BOND = 5.1, 0.24
-SURE, CERTAIN = 2.1, 50.0
-MEMORY_S = 0.028
-MOVING_FROM = 11.0
-BLURRED = 0.18
-# The zone's width in cells, and the share of its blur that is trimmed off on either side
+# Its width in cells, and the share of its blur that is trimmed off on either side
 EDGE_SIGMA, EDGE_OUTSIDE, EDGE_INSIDE = 0.92, 0.063, 0.27
 HAIR_SIGMA, HAIR_OUTSIDE, HAIR_INSIDE = 1.3, 0.031, 0.039
+FURTHEST_CELLS = 4  # from the speaker: nothing beyond is ever shown
 WISPY_FROM, WISPY_RANGE = 0.24, 0.24  # the share of mixed cells nearby
 WISPY_AWAY = 0.76  # far from a head, mixed cells are more often a pattern than hair
-FURTHEST_CELLS = 4  # from the speaker: nothing beyond is ever shown
-HAIR_SHARE = 0.54
+HAIR_SHARE = 0.54  # near one, the outline is always this wispy
 SOLID = 0.31  # how much likelier the speaker is where depth sees one unbroken surface
-
-
-class Finding(NamedTuple):
-    """What a method has found on the grid."""
-
-    mask: Array
-    evidence: Array  # log-odds
-    color_bonds: Array  # across and down
-    hair: Array  # 0-255
-    smooth: Array  # of depth
 
 
 class Zone:
     def __init__(self, shape: tuple[int, int]) -> None:
-        self.looks = Looks(shape)
         # The prior that a cell is the speaker, between 0 and 1 in the zone; and how wispy it is.
         self.planes = np.zeros((2, *shape), np.float32)
-        self._soft = np.zeros(shape, np.float32)
-        self._color = np.full((3, *shape), -1e3, np.float32)  # of the last frame
+        self._scale = min(sqrt(shape[0] * shape[1] / CELLS), 1)  # a tiny frame has fewer cells
 
-    def mark(
-        self, grid: Grid, found: Finding, room: Room, alike: Array, tuning: Tuning, elapsed_s: float
-    ) -> Array:
-        """Return the corrected mask."""
-        belief = found.mask.astype(np.float32)
-        inside, close = soften(belief, BAND_SIGMA), soften(belief, 0.7)
-        band = _list_band(inside, belief)
-        self.looks.update(grid, band, close, inside, room, alike)
-        mixed = np.zeros(grid.shape, np.float32)
-        given = grid.color, self.looks.fields, room.color, room.seen, room.noise, inside
-        _judge(
-            band,
-            *given,
-            found.evidence,
-            found.smooth,
-            found.hair,
-            float(tuning.margin),
-            belief,
-            mixed,
-        )
-        belief = agree(belief, CUT_BOND * found.color_bonds + LEAST_BOND, 1)
-        soft, memory = self._soft, exp(-elapsed_s / MEMORY_S)
-        HOST.run(
-            _steady, grid.shape, belief, grid.color, room.noise, memory, self._color, soft, mixed
-        )
-        scale = min(sqrt(soft.size / CELLS), 1)  # a tiny frame has fewer cells
-        blurs = (
-            soften(soft, scale * EDGE_SIGMA),
-            soften(soft, scale * HAIR_SIGMA),
-            soften(mixed, 1.5),
-        )
-        hints = found.hair, shrink(found.smooth, 1), float(tuning.feather)
-        mask = (soft > 0.5).view(np.uint8)
-        HOST.run(_prior, grid.shape, soft, *blurs, *hints, grow(mask, FURTHEST_CELLS), self.planes)
+    def mark(self, found: Finding, corrected: Correction, feather: float) -> Array:
+        """Return the mask that it surrounds."""
+        soft, mask = corrected.soft, (corrected.soft > 0.5).view(np.uint8)
+        narrow, wide = (soften(soft, self._scale * sigma) for sigma in (EDGE_SIGMA, HAIR_SIGMA))
+        hints = soften(corrected.mixed, 1.5), found.hair, shrink(found.smooth, 1), float(feather)
+        reached = grow(mask, FURTHEST_CELLS)
+        HOST.run(_prior, soft.shape, soft, narrow, wide, *hints, reached, self.planes)
         return mask
-
-
-@sequential
-def _list_band(inside: Array, mask: Array) -> Array:
-    """Return the cells near the outline. `mask` becomes log-odds that nothing can overturn."""
-    band, count = np.empty((inside.size, 2), np.uint16), 0
-    for y in range(inside.shape[0]):
-        for x in range(inside.shape[1]):
-            mask[y, x] = CERTAIN * (2.0 * mask[y, x] - 1.0)
-        for x in range(inside.shape[1]):
-            if 0.002 < inside[y, x] < 0.998:
-                band[count, 0], band[count, 1] = y, x
-                count += 1
-    return band[:count]
-
-
-@sequential
-def _judge(
-    band: Array,
-    color: Array,
-    looks: Array,
-    learned: Array,
-    seen: Array,
-    noise: float,
-    inside: Array,
-    evidence: Array,
-    smooth: Array,
-    hair: Array,
-    margin: float,
-    belief: Array,
-    mixed: Array,
-) -> None:
-    for n in range(len(band)):
-        y, x = band[n, 0], band[n, 1]
-        known, trust = _cell(learned, y, x), sight(seen[y, x]) * looks[y, x, TRUST]
-        room = room_look(look_at(looks, y, x, ROOM), known, looks[y, x, GAIN], trust, noise)
-        speaker = speaker_look(look_at(looks, y, x, SPEAKER), noise)
-        as_room, as_speaker, as_mix, share = explain(_cell(color, y, x), speaker, room)
-        belief[y, x] = KEEPS_SIDE * (2.0 * inside[y, x] - 1.0 - FAT) + CUES_SAY * evidence[y, x]
-        if sureness(as_room, as_speaker, as_mix) > margin:
-            pro = sqrt(sqrt(as_speaker + as_mix * ramp(share, 0.3, 0.7)))
-            contra = sqrt(sqrt(as_room + as_mix * ramp(share, 0.7, 0.3)))
-            says = COLOR_SAYS + LEARNED_ROOM_SAYS * trust
-            near = mix(DEPTH_SHARE, HAIR_DEPTH_SHARE, real(hair[y, x]) / 255.0)
-            holds = near if evidence[y, x] > 0.0 else FAR_DEPTH_SHARE
-            says *= 1.0 - holds * smooth[y, x] * ramp(abs(evidence[y, x]), 0.0, DEPTH_SURE)
-            belief[y, x] += says * (pro - contra) / (pro + contra + 1e-9)
-            midway = 4.0 * share * (1.0 - share)
-            mixed[y, x] = midway * as_mix / (as_mix + as_room + as_speaker)
-
-
-def _cell(planes: Array, y: int, x: int) -> tuple[float, float, float]:
-    return planes[0, y, x], planes[1, y, x], planes[2, y, x]
-
-
-def _steady(
-    y: int,
-    x: int,
-    belief: Array,
-    color: Array,
-    noise: float,
-    memory: float,
-    before: Array,
-    soft: Array,
-    mixed: Array,
-) -> None:
-    """Where the colour stays, so does the outline. Where it leaps, motion has blurred it."""
-    change = 0.0
-    for channel in range(3):
-        change += abs(color[channel, y, x] - before[channel, y, x])
-        before[channel, y, x] = color[channel, y, x]
-    now, still = ramp(belief[y, x], -SURE, SURE), ramp(change / noise, MOVING_FROM, 0.0)
-    mixed[y, x] += BLURRED * abs(now - soft[y, x]) * (1.0 - still)
-    near_outline = real(abs(belief[y, x]) < 0.6 * CERTAIN)  # who is hidden must go at once
-    soft[y, x] = mix(now, soft[y, x], memory * still * near_outline)
 
 
 def _prior(

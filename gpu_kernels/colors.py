@@ -18,7 +18,7 @@ ROOM_SPREAD, SPEAKER_SPREAD = 1.9, 0.79
 TAIL = 0.38  # of the distribution: the larger, the narrower its peak
 ANY_COLOR = 2e-06  # a strap or a button is the speaker's, though like nothing near it
 MIX_SPAN = 4.2  # in variances: F and B must be this far apart before a mix is told from them
-HAND_OVER = 0.03  # of sureness, from depth to colour
+HAND_OVER = 0.25  # of sureness, from depth to colour
 
 
 def speaker_look(local: Look, noise: float) -> Look:

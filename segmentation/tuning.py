@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 @dataclass(frozen=True)
 class Tuning:
     method: str = "fusion"
-    margin: float = 0.1  # 0: colour decides the whole uncertainty zone; 1: depth alone
+    margin: float = 0.45  # 0: colour decides the whole uncertainty zone; 1: depth alone
     reach_m: float | None = None  # how far behind the speaker the room begins; None: automatic
     softness: float = 0.5  # 0: a hard edge; 0.5: as measured; 1: feathered
     use_depth: bool = True

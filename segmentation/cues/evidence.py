@@ -16,7 +16,7 @@ from segmentation.grid import Grid
 
 DOUBT = 0.11  # with no evidence at all, it is hidden
 # The network
-NETWORK_YES, NETWORK_NO = 2.0, 0.84
+NETWORK_YES, NETWORK_NO = 1.8, 0.84
 NETWORK_SURE = 0.8  # more again where it is saturated
 STALE_SHARE = 0.38  # what is left of its word where the picture has changed since
 # Depth
@@ -25,7 +25,7 @@ LIMB_REACH_M = 0.2  # an arm may be stretched back this much further
 STANDS_CLEAR = 3.5  # and the network or its motion speaks for it
 BARE_ARM = 6.0  # slender, skin-coloured and in front: it needs neither
 HELD_BEHIND = 1.1  # in tolerances: only an arm reaches further back than the trunk
-FLAT, LYING = 0.63, 1.1  # a wall or a sofa; a desk or the floor
+FLAT, LYING = 1.4, 1.1  # a wall or a sofa; a desk or the floor
 ARRIVED, AT_ROOM_DEPTH = 3.2, 2.5  # against the learned room
 TOO_CLOSE = 1.5  # a new hole in it
 EDGE_SHARE = 0.63  # stereo depth is fat and speckled at edges

@@ -20,7 +20,7 @@ MOVED_SHARE = 0.004  # of the cells, since the last answer
 MOVED_LUMA = 12.0
 NEWCOMER_SHARE, NEWCOMER_S = 0.03, 0.3  # the same two, for what is outside the crop
 SUSPECT = 0.9
-CROP_MARGIN = 0.082  # around the speaker, in their heights
+CROP_MARGIN = 0.15  # around the speaker, in their heights
 DARK_LUMA, BRIGHT_LUMA = 40.0, 130.0  # the shadows are lifted fully, and not at all
 # Where nothing has moved, answers are averaged. Every other one is asked of the mirror image.
 KEPT_SHARE = 0.52

@@ -11,7 +11,7 @@ from gpu_kernels.maths import clamp, mix, ramp, real
 from segmentation.cues.relief import tolerance
 from segmentation.grid import Grid
 
-MEMORY_S = 0.96
+MEMORY_S = 1.2
 KNOWN_AFTER_S = 0.54
 SETTLING_S = 2.0  # what has arrived and is no person is furniture after this long
 DARKEST_SHADOW = 0.7

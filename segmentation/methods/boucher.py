@@ -23,7 +23,7 @@ from segmentation.workbench import Workbench
 RAW, MORPHOLOGY, COLOR, FUSED = range(4)
 DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (3, 3))  # the paper's 3 px are about a cell
 BLUR_CELLS = 1.0
-HALF_MARGIN_LEVELS = 150.0  # s when the slider is at one half; at 1 it has no end
+HALF_MARGIN_LEVELS = 22.0  # s when the slider is at one half; at 1 it has no end
 NEVER = 1e6
 
 

@@ -27,7 +27,7 @@ SURE, CERTAIN = 2.1, 50.0  # the soft mask is 1; and nothing can overturn it
 # The share of colour's word that smooth depth takes away, from this much evidence on.
 DEPTH_SHARE, DEPTH_SURE = 0.93, 2.3  # a hand before a beige wall is still a hand
 FAR_DEPTH_SHARE, HAIR_DEPTH_SHARE = 0.41, 0.13  # depth sees through hair, or fills its gaps
-MEMORY_S = 0.028  # of a still cell
+MEMORY_S = 0.06  # of a still cell
 MOVING_FROM = 11.0  # times the noise, over Y, U and V
 BLURRED = 0.18  # a cell that has just changed sides counts as this mixed
 

@@ -36,7 +36,7 @@ ALIKE, UNLIKE = 7.0, 3.0
 CAMOUFLAGE_SHARE = 0.85  # of ALIKE, which goes where depth is sure that something has come
 # Time
 MOVES, CROWD_DOUBT = 0.18, 0.55  # a change is the speaker arriving, or in a crowd someone else
-STAYS, STAYS_IN_CROWD = 0.33, 1.4  # a cell that has not changed keeps its side
+STAYS, STAYS_IN_CROWD = 0.33, 0.7  # a cell that has not changed keeps its side
 VETO = 3.0  # of a bystander and of a chair's back
 # Cuts between neighbours
 BOND, LEAST_BOND = 3.7, 0.28

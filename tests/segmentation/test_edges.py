@@ -68,7 +68,7 @@ def share_of(color, view):
 
 def test_the_margin_runs_from_colour_everywhere_to_depth_alone():
     by_color, by_depth, errors = [], [], []
-    for margin in (0, 0.9, 1):
+    for margin in (0, 0.8, 1):
         studio = Studio(LARGE, margin=margin)
         studio.shoot(studio.person(), frames=3)
         view = studio.segmenter.view("decider")

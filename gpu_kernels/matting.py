@@ -1,7 +1,8 @@
 """The outline at full resolution: one call is one quad of the uncertainty zone.
 
 The grid says what the speaker and the room look like nearby and where depth puts the outline;
-the plate says what the room looks like at this very quad.
+the plate says what the room looks like at this very quad. What passes from one kernel to the next
+is in bytes: the tiles lie scattered, and fetching them costs more than the arithmetic.
 """
 
 from gpu_kernels.backend import TILE_COLUMNS, Array
@@ -16,7 +17,7 @@ from gpu_kernels.colors import (
 )
 from gpu_kernels.maths import byte, clamp, mix, ramp, real, whole
 from gpu_kernels.planes import BLACK, GREY_CHROMA
-from gpu_kernels.plate import SEEN
+from gpu_kernels.plate import plate_color, plate_sight
 
 # The fields. A look is Y, U, V and its two variances.
 SPEAKER, ROOM, GAIN, TRUST, PRIOR, WISPS = 0, 5, 10, 11, 12, 13
@@ -40,8 +41,6 @@ NEIGHBOUR = 0.25  # its share in a pixel
 # How alpha goes with luma: as in the nearest quads, or for a finer strand as in F and B.
 GUIDE_GAIN, DETAIL_REACH, GAP_WEIGHT = 0.83, 3.6, 0.024
 DETAIL_FLOOR = 82.0  # in levels squared: with less contrast, luma does not sharpen the alpha
-
-NO_LUMA = -1000.0  # unlike any, so that nothing is remembered
 
 Three = tuple[float, float, float]  # a quad, and the steps to its two neighbours nearest a pixel
 Row = tuple[int, int, float]
@@ -72,8 +71,8 @@ def weigh_colors(
     """`votes` gets colour's alpha, how sure colour is, and the luma; `behind` the room's colour."""
     row = _between_cells(y, step, fields.shape[1])
     color = real(luma[y, x]) - BLACK, real(u[y, x]) - GREY_CHROMA, real(v[y, x]) - GREY_CHROMA
-    learned, gain = (plate[0, y, x], plate[1, y, x], plate[2, y, x]), _field(fields, GAIN, row, x)
-    trust = plate[SEEN, y, x] * _field(fields, TRUST, row, x)
+    learned, gain = plate_color(plate, y, x), _field(fields, GAIN, row, x)
+    trust = plate_sight(plate, y, x) * _field(fields, TRUST, row, x)
     room = room_look(_look(fields, ROOM, row, x), learned, gain, trust, dials[NOISE])
     speaker = speaker_look(_look(fields, SPEAKER, row, x), dials[NOISE])
     as_room, as_speaker, as_mix, share = explain(color, speaker, room)
@@ -82,10 +81,15 @@ def weigh_colors(
     mixing = mix(MIXED_AT_EDGE, MIXED_IN_HAIR, _field(fields, WISPS, row, x))
     mixed = mixing * prior * (1.0 - prior) * as_mix
     opaque, empty = prior * prior * as_speaker, (1.0 - prior) * (1.0 - prior) * as_room
-    votes[0, y, x + APRON] = (opaque + mixed * share) / (opaque + mixed + empty + 1e-30)
-    votes[1, y, x + APRON] = sureness(as_room, as_speaker, as_mix)
-    votes[2, y, x + APRON] = color[0]
-    behind[0, y, x], behind[1, y, x], behind[2, y, x] = room[0]
+    alpha = (opaque + mixed * share) / (opaque + mixed + empty + 1e-30)
+    votes[0, y, x + APRON] = byte(255.0 * alpha)
+    votes[1, y, x + APRON] = byte(255.0 * sureness(as_room, as_speaker, as_mix))
+    votes[2, y, x + APRON] = luma[y, x]
+    behind[0, y, x] = byte(room[0][0] + BLACK)
+    behind[1, y, x], behind[2, y, x] = (
+        byte(room[0][1] + GREY_CHROMA),
+        byte(room[0][2] + GREY_CHROMA),
+    )
 
 
 def decide(
@@ -106,30 +110,32 @@ def decide(
     `history` holds alpha, luma and tint.
     """
     column = x + APRON
-    luma, reach = votes[2, y, column], (GUIDE_SPREAD * dials[NOISE]) ** 2
+    luma, reach = real(votes[2, y, column]), (GUIDE_SPREAD * dials[NOISE]) ** 2
     heard, weight = _listen(votes, y, x, luma, reach)
-    by_color = (votes[0, y, column] + NEAR_WEIGHT * heard) / (1.0 + NEAR_WEIGHT * weight)
+    by_color = (_share(votes[0, y, column]) + NEAR_WEIGHT * heard) / (1.0 + NEAR_WEIGHT * weight)
 
     row = _between_cells(y, step, fields.shape[1])
     prior = _field(fields, PRIOR, row, x)
     by_depth = clamp(0.5 + DEPTH_EDGE_SLOPE * (prior - 0.5), 0.0, 1.0)
     in_zone = ramp(abs(prior - 0.5), 0.5, 0.495)
-    colors_say = in_zone * beyond_margin(votes[1, y, column], dials[MARGIN])
+    colors_say = in_zone * beyond_margin(_share(votes[1, y, column]), dials[MARGIN])
     alpha = mix(by_depth, by_color, colors_say)
     alpha *= 1.0 - dials[FEATHER] * (1.0 - prior)  # inwards, so that no room shows
 
     blue, red = real(u[y, x]) - GREY_CHROMA, real(v[y, x]) - GREY_CHROMA
-    before, tint = history[0, y, column], red - blue  # skin may be as bright as the wall
-    change = max(abs(luma - history[1, y, column]), TINT_SHARE * abs(tint - history[2, y, column]))
+    tint = red - blue + GREY_CHROMA  # skin may be as bright as the wall
+    before, change = _share(history[0, y, column]), abs(luma - real(history[1, y, column]))
+    change = max(change, TINT_SHARE * abs(tint - real(history[2, y, column])))
     still = ramp(change / dials[NOISE], MOVING_FROM, STILL_WITHIN)
     memory = dials[MEMORY] * in_zone * still
     alpha = mix(alpha, before, memory * ramp(abs(alpha - before), JUMP, 0.0))
-    history[0, y, column], history[1, y, column], history[2, y, column] = alpha, luma, tint
+    history[0, y, column], history[1, y, column] = byte(255.0 * alpha), votes[2, y, column]
+    history[2, y, column] = byte(tint)
     decider[y, x] = byte(255.0 * colors_say)
 
     speaker = _color(fields, SPEAKER, row, x)
-    blue = _unmixed(blue, speaker[1], behind[1, y, x], alpha)
-    red = _unmixed(red, speaker[2], behind[2, y, x], alpha)
+    blue = _unmixed(blue, speaker[1], real(behind[1, y, x]) - GREY_CHROMA, alpha)
+    red = _unmixed(red, speaker[2], real(behind[2, y, x]) - GREY_CHROMA, alpha)
     u[y, x], v[y, x] = byte(blue + GREY_CHROMA), byte(red + GREY_CHROMA)
 
 
@@ -147,21 +153,22 @@ def finish(
     """One call is two pixels side by side: give each its alpha, and take the room's luma out."""
     row = y >> 1
     other_row = min(max(row + 2 * (y & 1) - 1, 0), history.shape[1] - 1)
-    speaker = _field(fields, SPEAKER, _between_cells(row, step, fields.shape[1]), x)
-    room, contrast = behind[0, row, x], dials[CONTRAST]
+    speaker = _field(fields, SPEAKER, _between_cells(row, step, fields.shape[1]), x) + BLACK
+    room, contrast = real(behind[0, row, x]), dials[CONTRAST]
     left_alpha, right_alpha = _nearest_quads(history, 0, row, other_row, x)
     left_luma, right_luma = _nearest_quads(history, 1, row, other_row, x)
-    left = _pixel(real(luma[y, 2 * x]) - BLACK, left_luma, left_alpha, speaker, room, contrast)
-    right = _pixel(
-        real(luma[y, 2 * x + 1]) - BLACK, right_luma, right_alpha, speaker, room, contrast
-    )
+    left = _pixel(real(luma[y, 2 * x]), left_luma, left_alpha, speaker, room, contrast)
+    right = _pixel(real(luma[y, 2 * x + 1]), right_luma, right_alpha, speaker, room, contrast)
     alpha[y, 2 * x], alpha[y, 2 * x + 1] = left[0], right[0]
     luma[y, 2 * x], luma[y, 2 * x + 1] = left[1], right[1]
 
 
 def settle(y: int, x: int, history: Array, alpha: Array, decider: Array, level: float) -> None:
     """Fill a quad that is far from the outline."""
-    history[0, y, x + APRON], history[1, y, x + APRON] = level, NO_LUMA
+    history[0, y, x + APRON] = byte(255.0 * level)
+    history[1, y, x + APRON] = history[2, y, x + APRON] = (
+        0  # unlike any colour: nothing is remembered
+    )
     decider[y, x] = 0
     alpha[2 * y, 2 * x] = alpha[2 * y, 2 * x + 1] = byte(255.0 * level)
     alpha[2 * y + 1, 2 * x] = alpha[2 * y + 1, 2 * x + 1] = byte(255.0 * level)
@@ -197,18 +204,23 @@ def _listen(votes: Array, y: int, x: int, luma: float, reach: float) -> tuple[fl
 
 def _vote(votes: Array, y: int, column: int, luma: float, reach: float) -> tuple[float, float]:
     y = max(min(y, votes.shape[1] - 1), 0)
-    difference = votes[2, y, column] - luma
+    difference = real(votes[2, y, column]) - luma
     likeness = reach / (reach + difference * difference)
-    weight = votes[1, y, column] * likeness * likeness
-    return weight * votes[0, y, column], weight
+    weight = _share(votes[1, y, column]) * likeness * likeness
+    return weight * _share(votes[0, y, column]), weight
+
+
+def _share(level: int) -> float:
+    return real(level) / 255.0
 
 
 def _nearest_quads(
     history: Array, plane: int, row: int, other_row: int, x: int
 ) -> tuple[Three, Three]:
     """For the left and the right pixel of a quad's row. The frame's sides repeat."""
-    own, above = history[plane, row, x + APRON], history[plane, other_row, x + APRON]
-    left, right = history[plane, row, x + (APRON - 1)], history[plane, row, x + (APRON + 1)]
+    own, above = real(history[plane, row, x + APRON]), real(history[plane, other_row, x + APRON])
+    left = real(history[plane, row, x + (APRON - 1)])
+    right = real(history[plane, row, x + (APRON + 1)])
     left = left if x > 0 else own
     right = right if x + 2 * APRON + 1 < history.shape[2] else own
     return (own, above - own, left - own), (own, above - own, right - own)
@@ -231,13 +243,13 @@ def _pixel(
     contrast: float,
 ) -> tuple[int, int]:
     """Where a quad is mixed, the luma that the quads missed is the alpha that they missed."""
-    gap, smooth_alpha = speaker - room, _mean(alphas)
+    gap, smooth_alpha = speaker - room, _mean(alphas) / 255.0
     mixed = DETAIL_REACH * smooth_alpha * (1.0 - smooth_alpha)
-    slope = GUIDE_GAIN * _covariance(alphas, lumas) + mixed * gap * GAP_WEIGHT
+    slope = GUIDE_GAIN / 255.0 * _covariance(alphas, lumas) + mixed * gap * GAP_WEIGHT
     slope /= _covariance(lumas, lumas) + GAP_WEIGHT * gap * gap + DETAIL_FLOOR
     detail = clamp(slope * (luma - _mean(lumas)), -0.5, 0.5)
     alpha = clamp(0.5 + (smooth_alpha + detail - 0.5) * contrast, 0.0, 1.0)
-    return byte(255.0 * alpha), byte(_unmixed(luma, speaker, room, alpha) + BLACK)
+    return byte(255.0 * alpha), byte(_unmixed(luma, speaker, room, alpha))
 
 
 def _unmixed(level: float, speaker: float, room: float, alpha: float) -> float:

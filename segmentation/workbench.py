@@ -71,10 +71,7 @@ class Workbench:
 
     def compare_room(self, grid: Grid) -> Comparison:
         self._follow_light(grid)
-        comparison = self.room.compare(grid)
-        if self.room.lost:
-            self.plate.forget()
-        return comparison
+        return self.room.compare(grid)
 
     def cut_out(self, grid: Grid, found: Finding, room: Comparison, tuning: Tuning) -> Array:
         """Make the alpha from a mask on the grid. Return that mask as colour has corrected it."""

@@ -45,7 +45,6 @@ class Room:
         self.seen = self.lesson[1]
         self.noise = 2.0  # of a cell's luma
         self.scanned = False
-        self.lost = False  # in this frame, it was found to fit no longer
         self._just_scanned = False
         self._waited_s = np.zeros(shape, np.float32)
         self._open = np.zeros(shape, np.uint8)  # where the room showed in the last frame
@@ -66,13 +65,13 @@ class Room:
         planes = np.empty((5, *grid.shape), np.float32)
         room = self.color, self.seen, self.nearness
         HOST.run(_compare, grid.shape, grid.color, grid.nearness, *room, self.noise, *planes)
-        comparison, self.lost = Comparison(*planes), False
+        comparison = Comparison(*planes)
         changed = _changed_share(
             grid.color[0], self.color[0], self.seen, self._open, comparison, self.noise
         )
         if changed > (LOST_SHARE_OF_SCAN if self._just_scanned else LOST_SHARE):
             self.seen[:] = self.nearness[:] = planes[:] = 0
-            self.scanned, self.lost = False, True
+            self.scanned = False
         return comparison
 
     def learn(self, grid: Grid, showing: Array, elapsed_s: float) -> None:

@@ -24,9 +24,9 @@ class Edge:
         self.alpha = backend.zeros(intake.shape, np.uint8)
         self.decider = backend.zeros((rows, columns), np.uint8)  # 255 where colour decided
         self._fields = backend.zeros((matting.FIELDS, intake.grid_shape[0], columns))
-        self._behind = backend.zeros((3, rows, columns))
-        self._votes = backend.zeros((3, rows, columns + 2 * matting.APRON))
-        self._history = backend.zeros((3, rows, columns + 2 * matting.APRON))
+        self._behind = backend.zeros((3, rows, columns), np.uint8)
+        self._votes = backend.zeros((3, rows, columns + 2 * matting.APRON), np.uint8)
+        self._history = backend.zeros(self._votes.shape, np.uint8)
         self._tiles = np.full(tile_shape((rows, columns)), BOTH, np.uint8)
         backend.run(matting.settle, (rows, columns), self._history, self.alpha, self.decider, 0.0)
 

@@ -147,7 +147,8 @@ def _average(band: Array, sums: Array, noise: float, fields: Array) -> None:
             + (UNEVEN * uneven + SHADED * abs(1.0 - gain)) * fields[y, x, ROOM]
         )
         fields[y, x, GAIN] = gain
-        fields[y, x, TRUST] = ramp(misfit - 2.0 * noise - TRUST_WITHIN, TRUST_RANGE, 0.0)
+        fits = ramp(misfit - 2.0 * noise - TRUST_WITHIN, TRUST_RANGE, 0.0)
+        fields[y, x, TRUST] = fits * sums[y, x, FIT_SUMS] * scale  # 0 where nothing near is known
         for total in range(SUMS):
             sums[y, x, total] = 0.0
 

@@ -3,9 +3,8 @@
 import numpy as np
 
 from gpu_kernels.backend import Array
-from gpu_kernels.coarse import clear
 from gpu_kernels.cpu import HOST
-from gpu_kernels.plate import SEEN, learn_plate, relight_plate
+from gpu_kernels.plate import learn_plate, relight_plate
 from segmentation.intake import Intake
 from segmentation.outline.tiles import flags_in_tiles
 
@@ -17,7 +16,7 @@ NEWS, ROUTINE = 1, 2
 class Plate:
     def __init__(self, intake: Intake) -> None:
         self._intake = intake
-        self.planes = intake.backend.zeros((4, *intake.planes.u.shape))
+        self.planes = intake.backend.zeros((4, *intake.planes.u.shape), np.int16)
         self._seen = np.zeros(intake.grid_shape, np.float32)
         self._turn = 0
 
@@ -25,9 +24,6 @@ class Plate:
         backend = self._intake.backend
         matrix = backend.upload("light", matrix.astype(np.float32))
         backend.run(relight_plate, self.planes.shape[1:], self.planes, matrix)
-
-    def forget(self) -> None:
-        self._intake.backend.run(clear, self.planes.shape[1:], self.planes[SEEN])
 
     def learn(self, lesson: Array) -> None:
         intake, backend, quads = self._intake, self._intake.backend, self.planes.shape[1:]

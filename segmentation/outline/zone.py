@@ -13,7 +13,7 @@ from segmentation.outline.correction import Correction, Finding
 
 # Its width in cells, and the share of its blur that is trimmed off on either side
 EDGE_SIGMA, EDGE_OUTSIDE, EDGE_INSIDE = 0.92, 0.063, 0.27
-HAIR_SIGMA, HAIR_OUTSIDE, HAIR_INSIDE = 1.3, 0.015, 0.015
+HAIR_SIGMA, HAIR_OUTSIDE, HAIR_INSIDE = 1.3, 0.03, 0.03
 FURTHEST_CELLS = 4  # from the speaker: nothing beyond is ever shown
 WISPY_FROM, WISPY_RANGE = 0.24, 0.24  # the share of mixed cells nearby
 WISPY_AWAY = 0.76  # far from a head, mixed cells are more often a pattern than hair

@@ -42,7 +42,7 @@ NEIGHBOUR = 0.25  # its share in a pixel
 GUIDE_GAIN, DETAIL_REACH, GAP_WEIGHT = 0.83, 3.6, 0.024
 DETAIL_FLOOR = 82.0  # in levels squared: with less contrast, luma does not sharpen the alpha
 
-Three = tuple[float, float, float]  # a quad, and the steps to its two neighbours nearest a pixel
+Three = tuple[float, float, float]
 Row = tuple[int, int, float]
 
 
@@ -150,17 +150,17 @@ def finish(
     alpha: Array,
     step: float,
 ) -> None:
-    """One call is two pixels side by side: give each its alpha, and take the room's luma out."""
-    row = y >> 1
-    other_row = min(max(row + 2 * (y & 1) - 1, 0), history.shape[1] - 1)
-    speaker = _field(fields, SPEAKER, _between_cells(row, step, fields.shape[1]), x) + BLACK
-    room, contrast = real(behind[0, row, x]), dials[CONTRAST]
-    left_alpha, right_alpha = _nearest_quads(history, 0, row, other_row, x)
-    left_luma, right_luma = _nearest_quads(history, 1, row, other_row, x)
-    left = _pixel(real(luma[y, 2 * x]), left_luma, left_alpha, speaker, room, contrast)
-    right = _pixel(real(luma[y, 2 * x + 1]), right_luma, right_alpha, speaker, room, contrast)
-    alpha[y, 2 * x], alpha[y, 2 * x + 1] = left[0], right[0]
-    luma[y, 2 * x], luma[y, 2 * x + 1] = left[1], right[1]
+    """Give each of the quad's pixels its alpha, and take the room's luma out.
+
+    `luma` and `alpha` come as little-endian words, of two pixels side by side.
+    """
+    speaker = _field(fields, SPEAKER, _between_cells(y, step, fields.shape[1]), x) + BLACK
+    ends = speaker, real(behind[0, y, x]), dials[CONTRAST]
+    above, below = max(y - 1, 0), max(min(y + 1, history.shape[1] - 1), 0)
+    upper = _pair(luma[2 * y, x], history, y, above, x, ends)
+    lower = _pair(luma[2 * y + 1, x], history, y, below, x, ends)
+    alpha[2 * y, x], luma[2 * y, x] = upper
+    alpha[2 * y + 1, x], luma[2 * y + 1, x] = lower
 
 
 def settle(y: int, x: int, history: Array, alpha: Array, decider: Array, level: float) -> None:
@@ -214,10 +214,20 @@ def _share(level: int) -> float:
     return real(level) / 255.0
 
 
+def _pair(
+    word: int, history: Array, row: int, other_row: int, x: int, ends: Three
+) -> tuple[int, int]:
+    alphas = _nearest_quads(history, 0, row, other_row, x)
+    lumas = _nearest_quads(history, 1, row, other_row, x)
+    left = _pixel(real(whole(word & 255)), lumas[0], alphas[0], ends)
+    right = _pixel(real(whole(word >> 8)), lumas[1], alphas[1], ends)
+    return left[0] | right[0] << 8, left[1] | right[1] << 8
+
+
 def _nearest_quads(
     history: Array, plane: int, row: int, other_row: int, x: int
 ) -> tuple[Three, Three]:
-    """For the left and the right pixel of a quad's row. The frame's sides repeat."""
+    """For the left and the right pixel: the quad, and the steps to the two neighbours beside it."""
     own, above = real(history[plane, row, x + APRON]), real(history[plane, other_row, x + APRON])
     left = real(history[plane, row, x + (APRON - 1)])
     right = real(history[plane, row, x + (APRON + 1)])
@@ -234,15 +244,9 @@ def _covariance(a: Three, b: Three) -> float:
     return NEIGHBOUR * (a[1] * b[1] + a[2] * b[2] - NEIGHBOUR * (a[1] + a[2]) * (b[1] + b[2]))
 
 
-def _pixel(
-    luma: float,
-    lumas: Three,
-    alphas: Three,
-    speaker: float,
-    room: float,
-    contrast: float,
-) -> tuple[int, int]:
+def _pixel(luma: float, lumas: Three, alphas: Three, ends: Three) -> tuple[int, int]:
     """Where a quad is mixed, the luma that the quads missed is the alpha that they missed."""
+    speaker, room, contrast = ends
     gap, smooth_alpha = speaker - room, _mean(alphas) / 255.0
     mixed = DETAIL_REACH * smooth_alpha * (1.0 - smooth_alpha)
     slope = GUIDE_GAIN / 255.0 * _covariance(alphas, lumas) + mixed * gap * GAP_WEIGHT

@@ -27,7 +27,7 @@ class Regions:
         return self.boxes[:, 4]
 
     def mean(self, plane: Array) -> Array:
-        return _mean(self.labels, plane, self.areas)
+        return _mean(self.labels, np.asarray(plane, np.float32), self.areas)
 
     def touch(self, mask: Array) -> Array:
         """Whether each region has a cell in `mask`."""

@@ -50,7 +50,7 @@ class Guide:
         self._nearness = grid.nearness.copy()
         alive = regions.mean(self._moved) > LIVING_SHARE
         if person is not None:
-            alive |= regions.mean((person > SURE).astype(np.float32)) > SURE_SHARE
+            alive |= regions.mean(person > SURE) > SURE_SHARE
         return regions.cells(alive)
 
     def _moving(self, grid: Grid) -> Array:

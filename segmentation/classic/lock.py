@@ -32,11 +32,11 @@ class RegionLock:
         A chair that has been moved has proof too, so the network must see a person in one of them.
         """
         regions = Regions.of(mask)
-        proven = regions.mean(np.asarray(proof, np.float32)) > 0.5
+        proven = regions.mean(proof) > 0.5
         proven[0] = False
         if person is not None:
             proven &= (regions.mean(person)[proven] > SOMEBODY).any()
-        followed = regions.mean(self.shown.astype(np.float32)) > 0.5
+        followed = regions.mean(self.shown) > 0.5
         sure = regions.cells(proven).astype(np.float32)
         signs = Signs(sure, sure, sure, changed=sure, before=self.shown)
         cast = self._lock.update(grid, regions.cells(proven | followed), signs, None, click)

@@ -50,7 +50,7 @@ def find_backrest(grid: Grid, relief: Relief, lively: Array, cast: Cast, before:
         broad = (area > SMALLEST_M2 * cells_per_m**2) & (rows > SHORTEST_M * cells_per_m)
         broad &= area > rows * THINNEST_M * cells_per_m  # the body's own rim curves away too
         beside_trunk = top + rows > min(heads[0].y + 3 * heads[0].radius, 0.9 * len(body))
-        known = (surfaces.mean(before.astype(np.float32)) > 0.5) & (rows > SHORTEST_M * cells_per_m)
+        known = (surfaces.mean(before) > 0.5) & (rows > SHORTEST_M * cells_per_m)
         if (behind & (known | (broad & beside_trunk)))[
             1:
         ].any():  # its other side may be a mere sliver

@@ -15,7 +15,7 @@ from segmentation.intake import Intake, Window
 from segmentation.networks import Network
 
 # With depth to follow the outline, the network need only say what is a person.
-WITH_DEPTH_S, STILL_S, WHOLE_FRAME_S = 0.18, 0.35, 0.9  # the oldest that an answer may get
+WITH_DEPTH_S, STILL_S, WHOLE_FRAME_S = 0.24, 0.4, 0.9  # the oldest that an answer may get
 MOVED_SHARE = 0.004  # of the cells, since the last answer
 MOVED_LUMA = 12.0
 NEWCOMER_SHARE, NEWCOMER_S = 0.03, 0.3  # the same two, for what is outside the crop

@@ -47,6 +47,7 @@ class Room:
         self.scanned = False
         self._just_scanned = False
         self._waited_s = np.zeros(shape, np.float32)
+        self._unlike = np.zeros(shape, np.float32)  # in this frame
         self._open = np.zeros(shape, np.uint8)  # where the room showed in the last frame
 
     def follow_light(self, grid: Grid) -> Array | None:
@@ -72,12 +73,14 @@ class Room:
         if changed > (LOST_SHARE_OF_SCAN if self._just_scanned else LOST_SHARE):
             self.seen[:] = self.nearness[:] = planes[:] = 0
             self.scanned = False
+        self._unlike = comparison.unlike
         return comparison
 
     def learn(self, grid: Grid, showing: Array, elapsed_s: float) -> None:
         """`showing` is 1 where there surely is nobody."""
         room = *self.color, self.nearness, self._waited_s, *self.lesson
-        HOST.run(_learn, grid.shape, grid.color, grid.nearness, showing, *room, float(elapsed_s))
+        frame = grid.color, grid.nearness, self._unlike, showing
+        HOST.run(_learn, grid.shape, *frame, *room, float(elapsed_s))
         self._open, self._just_scanned = showing, False
 
     def scan(self, grid: Grid, frames: int) -> None:
@@ -194,6 +197,7 @@ def _learn(
     x: int,
     color: Array,
     nearness: Array,
+    unlike: Array,
     showing: Array,
     room_y: Array,
     room_u: Array,
@@ -207,9 +211,10 @@ def _learn(
     near, room_near = nearness[y, x], room_nearness[y, x]
     ahead = _ahead(near, room_near)
     free, waited = showing[y, x] > 0, waited_s[y, x] + elapsed_s
-    waited_s[y, x] = waited if free & (ahead > NEARER_TO) else 0.0
+    arrived = (ahead > NEARER_TO) | ((near == 0.0) & (unlike[y, x] > 0.5))
+    waited_s[y, x] = waited if free & arrived else 0.0
     settled = waited > SETTLING_S
-    free &= (ahead <= NEARER_TO) | settled
+    free &= (not arrived) | settled
 
     # Nothing is ever behind the room: what was taken for it has gone, and its colour with it.
     known = seen[y, x] * (0.0 if (ahead < -2.0 * NEARER_TO) | settled else 1.0)

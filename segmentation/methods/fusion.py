@@ -36,7 +36,7 @@ AUTO_REACH_M = 0.4
 AUTO_REACH_NOISE = 0.04  # metres more, at one metre; stereo noise grows with the square
 CAUTION_ALONE = 1.6  # without the network, a thing must stand out this much further
 FIRST_MOVE_S = 0.6  # what a new speaker holds is believed for this long before it must have moved
-CALM_S = 0.15  # a speaker alone is looked for this often; the outline is followed in every frame
+CALM_S = 0.2  # a speaker alone is looked for this often; the outline is followed in every frame
 SILHOUETTE_SAYS, NO_SILHOUETTE_SAYS = 0.75, 0.4  # in place of the network
 UNSEEN_SHARE = 0.5  # also of one that sees less than this of the speaker
 UNMEASURED_CELLS = 4  # how far the silhouette runs on into holes
@@ -125,12 +125,11 @@ class Fusion:
         backrest = find_backrest(grid, relief, self._motion.lively, cast, self._backrest)
         if not cast.shown or self._alone_s > grid.time_s:
             self._alone_s = grid.time_s
-        is_calm = not (self._is_new(grid) or cast.bystanders.any() or backrest.any())
+        is_calm = grid.time_s - self._alone_s > CALM_S / 2 and not (
+            cast.bystanders.any() or backrest.any()
+        )
         self._cast, self._backrest = cast, backrest
         self._calm_until_s = grid.time_s + CALM_S if is_calm else -inf
-
-    def _is_new(self, grid: Grid) -> bool:
-        return grid.time_s - self._alone_s < FIRST_MOVE_S
 
     def _hints(self, grid: Grid, person: Array | None, relief: Relief) -> Hints:
         cast, motion, fresh = self._cast, self._motion, self._person.freshness
@@ -138,7 +137,8 @@ class Fusion:
             body = grow(cast.body, 1) | (grow(cast.body, UNMEASURED_CELLS) & (grid.nearness == 0))
             person = np.array([NO_SILHOUETTE_SAYS, SILHOUETTE_SAYS], np.float32)[body]
             fresh = np.ones_like(person)
-        may_be_held = np.ones_like(person) if self._is_new(grid) else grow(motion.lively, 6)
+        is_new = grid.time_s - self._alone_s < FIRST_MOVE_S
+        may_be_held = np.ones_like(person) if is_new else grow(motion.lively, 6)
         return Hints(
             person,
             fresh,

@@ -51,8 +51,7 @@ class Edge:
             run(matting.settle, quads, history, self.alpha, self.decider, level, tiles=stale)
         self._tiles = tiles
 
-        crossed = _mask(tiles == BOTH)
-        pixel_rows, crossed = upload("pixel rows", crossed.repeat(2, 0)), upload("crossed", crossed)
+        crossed = upload("crossed", _mask(tiles == BOTH))
         bands = upload("bands", _mask(flags_in_tiles(sides, fields.shape[1:], 2.0) == BOTH))
         cells = upload("looks", looks), upload("zone", zone)
         dials = upload("dials", _dials(tuning, noise, elapsed_s))
@@ -62,8 +61,8 @@ class Edge:
         luma, u, v = intake.planes
         made = history, self.decider, u, v
         run(matting.decide, quads, votes, fields, dials, behind, *made, down, tiles=crossed)
-        decided, pairs = (history, behind, fields), (len(luma), quads[1])
-        run(matting.finish, pairs, *decided, dials, luma, self.alpha, down, tiles=pixel_rows)
+        pairs = luma.view(np.uint16), self.alpha.view(np.uint16)
+        run(matting.finish, quads, history, behind, fields, dials, *pairs, down, tiles=crossed)
 
 
 def _mask(chosen: Array) -> Array:

@@ -25,7 +25,7 @@ from segmentation.people.sightings import Signs, sight
 from segmentation.people.tracks import Sighting, Track, Tracker
 from segmentation.regions import Regions
 
-FACE_EVERY_S = 0.6
+FACE_EVERY_S = 0.9
 CLICK_RADIUS_CELLS = 3
 LEAST_SKIN = 0.08  # of a head
 

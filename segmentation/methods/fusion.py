@@ -128,12 +128,14 @@ class Fusion:
         is_calm = grid.time_s - self._alone_s > CALM_S / 2 and not (
             cast.bystanders.any() or backrest.any()
         )
+        seen_share = 1.0 if signs.person is None else cv2.mean(signs.person, cast.body)[0]
+        self._unseen = cast.depth_m > 0 and seen_share < UNSEEN_SHARE
         self._cast, self._backrest = cast, backrest
         self._calm_until_s = grid.time_s + CALM_S if is_calm else -inf
 
     def _hints(self, grid: Grid, person: Array | None, relief: Relief) -> Hints:
         cast, motion, fresh = self._cast, self._motion, self._person.freshness
-        if person is None or (cast.depth_m and cv2.mean(person, cast.body)[0] < UNSEEN_SHARE):
+        if person is None or self._unseen:
             body = grow(cast.body, 1) | (grow(cast.body, UNMEASURED_CELLS) & (grid.nearness == 0))
             person = np.array([NO_SILHOUETTE_SAYS, SILHOUETTE_SAYS], np.float32)[body]
             fresh = np.ones_like(person)

@@ -28,7 +28,6 @@ class Edge:
         self._votes = backend.zeros((3, rows, columns + 2 * matting.APRON), np.uint8)
         self._history = backend.zeros(self._votes.shape, np.uint8)
         self._tiles = np.full(tile_shape((rows, columns)), BOTH, np.uint8)
-        backend.run(matting.settle, (rows, columns), self._history, self.alpha, self.decider, 0.0)
 
     def refine(
         self,

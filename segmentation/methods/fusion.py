@@ -140,7 +140,7 @@ class Fusion:
             person = np.array([NO_SILHOUETTE_SAYS, SILHOUETTE_SAYS], np.float32)[body]
             fresh = np.ones_like(person)
         is_new = grid.time_s - self._alone_s < FIRST_MOVE_S
-        may_be_held = np.ones_like(person) if is_new else grow(motion.lively, 6)
+        may_be_held = cast.at_hand if is_new else grow(motion.lively, 6)
         return Hints(
             person,
             fresh,

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import hypot, inf
 
+import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array
@@ -27,6 +28,7 @@ from segmentation.regions import Regions
 
 FACE_EVERY_S = 0.9
 CLICK_RADIUS_CELLS = 3
+AT_HAND_M = 0.9, 0.55  # across and down from the head: not as far as a seat or the floor
 LEAST_SKIN = 0.08  # of a head
 
 
@@ -45,6 +47,15 @@ class Cast:
     @cached_property
     def hair(self) -> Array:
         return hair_around(self.spots, self.body.shape)
+
+    @cached_property
+    def at_hand(self) -> Array:
+        """1 where they could be holding something up."""
+        cells = np.zeros(self.body.shape, np.float32)
+        for head in self.spots:
+            axes = [round(length_m * self.shown[0].cells_per_m) for length_m in AT_HAND_M]
+            cv2.ellipse(cells, (round(head.x), round(head.y)), axes, 0, 0, 360, 1, -1)
+        return cells
 
     @property
     def depth_m(self) -> float:

@@ -145,3 +145,31 @@ def test_a_chair_stays_out_when_only_a_sliver_of_it_shows():
         chair = Layer(studio.box(-half_width, 0.62, half_width, 2), (110, 70, 110), 1.06, False)
         studio.shoot([chair, *studio.person()])
         assert studio.leak < 0.3
+
+
+def test_what_lies_at_the_speakers_feet_is_not_shown_even_at_first():
+    studio = Studio(wall_m=3.5)
+    crate = Layer(studio.box(0.1, 0.8, 0.6, 0.95), BLUE, 2.2, speaker=False)
+    for _ in range(3):
+        studio.shoot([crate, *studio.person(depth_m=2.3)])
+        assert studio.leak < 0.1
+
+
+def test_a_bare_arm_is_kept_before_a_beige_wall_though_it_is_still_and_the_network_misses_it():
+    def sees_shirts(rgb):
+        return NETWORKS.person(rgb * (rgb[..., 1:2] < 0.45))
+
+    sees_shirts.input_shape = NETWORKS.person.input_shape
+    studio = Studio(networks=replace(NETWORKS, person=sees_shirts))
+    studio.wallpaper = np.where(studio.x[..., None] > 0.33, np.float32(SKIN), studio.wallpaper)
+    arm = np.maximum(studio.box(0.4, 0.3, 0.48, 0.8), studio.box(0.2, 0.72, 0.48, 0.8))
+    studio.shoot([*studio.person(), Layer(arm, SKIN, 0.85)], frames=30)
+    assert studio.shown([Layer(arm, 0, 0)]) > 0.9
+
+
+def test_someone_whom_the_network_misses_is_shown_once_they_move():
+    studio = Studio()
+    for frame in range(8):
+        coat = [replace(layer, color=BLUE) for layer in studio.person(sway(frame))]
+        studio.shoot(coat)
+    assert studio.shown(coat) > 0.95

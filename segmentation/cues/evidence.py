@@ -37,7 +37,7 @@ CAMOUFLAGE_SHARE = 0.85  # of ALIKE, which goes where depth is sure that somethi
 # Time
 MOVES, CROWD_DOUBT = 0.18, 0.55  # a change is the speaker arriving, or in a crowd someone else
 STAYS, STAYS_IN_CROWD = 0.33, 0.7  # a cell that has not changed keeps its side
-VETO = 3.0  # of a bystander and of a chair's back
+VETO = 3.0  # of a bystander, a chair's back and a desk
 # Cuts between neighbours
 BOND, LEAST_BOND = 3.7, 0.28
 COLOR_STEP = 4.2  # in levels: it halves a bond
@@ -55,7 +55,7 @@ class Hints(NamedTuple):
     changed: Array
     skin: Array
     hair: Array  # 0-255
-    backrest: Array
+    furniture: Array
     bystanders: Array
     crowded: Array  # others are near
     before: Array  # the last frame's speaker
@@ -101,7 +101,7 @@ def _weigh(
     changed: Array,
     skin: Array,
     hair: Array,
-    backrest: Array,
+    furniture: Array,
     bystanders: Array,
     crowded: Array,
     before: Array,
@@ -119,8 +119,8 @@ def _weigh(
     belongs = max(may_be_held[y, x] * max(in_front, is_limb), ramp(says, -0.9, 0.0))
     stands = max(STANDS_CLEAR * clear[y, x] * belongs, BARE_ARM * in_front * is_limb * skin[y, x])
     within = max(stands * (1.0 - level[y, x]), ARRIVED * came)
-    furniture = FLAT * (1.0 - clear[y, x]) + LYING * lying[y, x]
-    within -= AT_ROOM_DEPTH * level[y, x] + furniture * (1.0 - came)
+    scenery = FLAT * (1.0 - clear[y, x]) + LYING * lying[y, x]
+    within -= AT_ROOM_DEPTH * level[y, x] + scenery * (1.0 - came)
     limit /= 1.0 + LIMB_REACH_M * is_limb * limit
     trust = mix(EDGE_SHARE, 1.0, smooth[y, x]) if nearness[y, x] > 0.0 else 0.0
     wisps = real(hair[y, x]) / 255.0
@@ -142,7 +142,7 @@ def _weigh(
     stays = mix(STAYS, STAYS_IN_CROWD, confused) * (1.0 - changed[y, x])
     total = by_depth + mix(anyone, -CROWD_DOUBT * changed[y, x], confused) - nobody
     total += stays * (2.0 * real(before[y, x]) - 1.0)
-    vetoed = (bystanders[y, x] > 0) | ((backrest[y, x] > 0) & (came < 0.5))
+    vetoed = (bystanders[y, x] > 0) | ((furniture[y, x] > 0) & (came < 0.5))
     evidence[y, x] = min(total, -VETO) if vetoed else total
 
 

@@ -13,6 +13,7 @@ from gpu_kernels.backend import Array
 from segmentation.agreement import agree
 from segmentation.cues.backrest import find_backrest
 from segmentation.cues.crowd import Crowd
+from segmentation.cues.desk import find_desk
 from segmentation.cues.evidence import Hints, bonds, weigh
 from segmentation.cues.motion import Motion
 from segmentation.cues.person import PersonCue
@@ -95,7 +96,7 @@ class Fusion:
         # 5. Learn the room where there surely is nobody.
         people = self._speaker | hints.bystanders | cast.suspects
         if person is not None:
-            in_reach = (relief.filled >= limit) & (relief.lying < 0.5) & (hints.backrest == 0)
+            in_reach = (relief.filled >= limit) & (relief.lying < 0.5) & (hints.furniture == 0)
             people |= (person > 0.5) & in_reach
             if not has_depth:
                 dubious = self._speaker & (person < 0.1) & (hints.changed < 0.1)
@@ -131,6 +132,7 @@ class Fusion:
         seen_share = 1.0 if signs.person is None else cv2.mean(signs.person, cast.body)[0]
         self._unseen = cast.depth_m > 0 and seen_share < UNSEEN_SHARE
         self._cast, self._backrest = cast, backrest
+        self._furniture = backrest | (find_desk(grid, relief, cast.depth_m) > self._motion.lively)
         self._calm_until_s = grid.time_s + CALM_S if is_calm else -inf
 
     def _hints(self, grid: Grid, person: Array | None, relief: Relief) -> Hints:
@@ -148,7 +150,7 @@ class Fusion:
             relief.slender(grid.focal / (cast.depth_m or 1)),
             motion.changed,
             *find_skin(grid, relief, cast.hair),
-            self._backrest,
+            self._furniture,
             self._crowd.bystanders,
             self._crowd.nearby,
             self._speaker,

@@ -173,3 +173,12 @@ def test_someone_whom_the_network_misses_is_shown_once_they_move():
         coat = [replace(layer, color=BLUE) for layer in studio.person(sway(frame))]
         studio.shoot(coat)
     assert studio.shown(coat) > 0.95
+
+
+def test_a_speckled_desk_that_the_network_takes_for_shoulders_is_left_out():
+    studio = Studio()
+    speckled = 0.5 * (np.random.default_rng(0).random(studio.x.shape) > 0.3)
+    desk = Layer(studio.box(-2, 0.86, 2, 2), (170, 130, 90), speckled, speaker=False)
+    for frame in range(15):
+        studio.shoot([*studio.person(sway(frame)), desk])
+        assert studio.leak < 0.1

@@ -16,7 +16,7 @@ from gpu_kernels.colors import (
     sureness,
 )
 from gpu_kernels.maths import byte, clamp, mix, ramp, real, whole
-from gpu_kernels.planes import BLACK, GREY_CHROMA
+from gpu_kernels.planes import BLACK, GREY_CHROMA, quad_color
 from gpu_kernels.plate import plate_color, plate_sight
 
 # The fields. A look is Y, U, V and its two variances.
@@ -70,7 +70,7 @@ def weigh_colors(
 ) -> None:
     """`votes` gets colour's alpha, how sure colour is, and the luma; `behind` the room's colour."""
     row = _between_cells(y, step, fields.shape[1])
-    color = real(luma[y, x]) - BLACK, real(u[y, x]) - GREY_CHROMA, real(v[y, x]) - GREY_CHROMA
+    color = quad_color(luma, u, v, y, x)
     learned, gain = plate_color(plate, y, x), _field(fields, GAIN, row, x)
     trust = plate_sight(plate, y, x) * _field(fields, TRUST, row, x)
     room = room_look(_look(fields, ROOM, row, x), learned, gain, trust, dials[NOISE])
@@ -166,9 +166,8 @@ def finish(
 def settle(y: int, x: int, history: Array, alpha: Array, decider: Array, level: float) -> None:
     """Fill a quad that is far from the outline."""
     history[0, y, x + APRON] = byte(255.0 * level)
-    history[1, y, x + APRON] = history[2, y, x + APRON] = (
-        0  # unlike any colour: nothing is remembered
-    )
+    # Unlike any colour, so that nothing is remembered.
+    history[1, y, x + APRON] = history[2, y, x + APRON] = 0
     decider[y, x] = 0
     alpha[2 * y, 2 * x] = alpha[2 * y, 2 * x + 1] = byte(255.0 * level)
     alpha[2 * y + 1, 2 * x] = alpha[2 * y + 1, 2 * x + 1] = byte(255.0 * level)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gpu_kernels.backend import Array, Backend
-from gpu_kernels.maths import short
+from gpu_kernels.colors import Color
+from gpu_kernels.maths import real, short
 
 BLACK = 16.0
 GREY_CHROMA = 128.0
@@ -46,6 +47,10 @@ class Converter:
         luma, u, v = self.planes
         self._backend.run(convert_quad, u.shape, words, luma.view(np.uint16), u, v, self.quad_luma)
         return self.planes
+
+
+def quad_color(luma: Array, u: Array, v: Array, y: int, x: int) -> Color:
+    return real(luma[y, x]) - BLACK, real(u[y, x]) - GREY_CHROMA, real(v[y, x]) - GREY_CHROMA
 
 
 def convert_quad(

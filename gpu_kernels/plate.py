@@ -3,7 +3,7 @@
 from gpu_kernels.backend import Array
 from gpu_kernels.colors import Color, between
 from gpu_kernels.maths import clamp, real, whole
-from gpu_kernels.planes import BLACK, GREY_CHROMA
+from gpu_kernels.planes import quad_color
 
 SEEN = 3
 STEPS = 64.0  # to a level
@@ -22,7 +22,7 @@ def learn_plate(
 ) -> None:
     """For each cell, `lesson` is the share of this frame to take in and how well it is known."""
     row, column = max(whole((real(y) + 0.5) * step_y), 0), max(whole((real(x) + 0.5) * step_x), 0)
-    seen = real(luma[y, x]) - BLACK, real(u[y, x]) - GREY_CHROMA, real(v[y, x]) - GREY_CHROMA
+    seen = quad_color(luma, u, v, y, x)
     color = between(plate_color(plate, y, x), seen, lesson[0, row, column])
     plate[0, y, x], plate[1, y, x] = _stored(color[0]), _stored(color[1])
     plate[2, y, x], plate[SEEN, y, x] = _stored(color[2]), _stored(sight(lesson[1, row, column]))

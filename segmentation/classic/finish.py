@@ -115,8 +115,8 @@ def _arrived(room: Comparison) -> Array:
 def _others(grid: Grid, found: Array, room: Comparison, cast: Cast, tuning: Tuning) -> Array:
     """Those who pass behind the speaker, with whom a mask would join them."""
     others = cast.bystanders
-    if depth_m := max((person.depth_m for person in cast.shown), default=0.0):
-        beyond = (grid.depth_m > depth_m + (tuning.reach_m or REACH_M)) & (room.level < 0.5)
+    if cast.depth_m:
+        beyond = (grid.depth_m > cast.depth_m + (tuning.reach_m or REACH_M)) & (room.level < 0.5)
         others = others | shrink(found & beyond, 1)
     rim: Array = grow(others, BYSTANDER_RIM_CELLS) & ~grow(cast.body, 1)
     return rim

@@ -47,13 +47,12 @@ def find_backrest(grid: Grid, relief: Relief, lively: Array, cast: Cast, before:
     if behind[1:].any():
         behind &= surfaces.mean(lively) < LIVELY_SHARE
         _, top, _, rows, area = surfaces.boxes.T
-        broad = (area > SMALLEST_M2 * cells_per_m**2) & (rows > SHORTEST_M * cells_per_m)
+        behind_and_tall = behind & (rows > SHORTEST_M * cells_per_m)
+        broad = area > SMALLEST_M2 * cells_per_m**2
         broad &= area > rows * THINNEST_M * cells_per_m  # the body's own rim curves away too
         beside_trunk = top + rows > min(heads[0].y + 3 * heads[0].radius, 0.9 * len(body))
-        known = (surfaces.mean(before) > 0.5) & (rows > SHORTEST_M * cells_per_m)
-        if (behind & (known | (broad & beside_trunk)))[
-            1:
-        ].any():  # its other side may be a mere sliver
+        chair = behind_and_tall & ((surfaces.mean(before) > 0.5) | (broad & beside_trunk))
+        if chair[1:].any():  # its other side may be a mere sliver
             with_rim: Array = grow(surfaces.cells(behind), RIM_CELLS) & (grid.nearness < limit)
             return with_rim
     return np.zeros_like(body)

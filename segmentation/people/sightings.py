@@ -58,8 +58,8 @@ def sight(regions: Regions, grid: Grid, signs: Signs) -> list[Sighting]:
             likely, proven = _by_network(regions.only([label]), signs.person, signs.clear, arrived)
             if not proven:  # it misses some people altogether
                 shaped, moves, _ = _by_shape(regions, label, grid, signs.changed, near)
-                half_seen = regions.mean(signs.person * signs.clear)[label] > HALF_SEEN
-                likely, proven = likely or shaped, moves or (shaped and half_seen)
+                half_seen = shaped and regions.mean(signs.person * signs.clear)[label] > HALF_SEEN
+                likely, proven = likely or shaped, moves or half_seen
         elif arrived > 0.5:
             likely = proven = True
         else:

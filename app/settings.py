@@ -11,6 +11,7 @@ from segmentation.tuning import Tuning
 SMALLEST_SIDE_PX, LARGEST_SIDE_PX = 16, 4096
 
 Layout = Literal["full", "left", "right", "bubble", "beside", "slide-only", "custom"]
+Notes = Literal["auto", "right", "left", "bottom", "top", "none"]
 
 
 def _split_size(size: object) -> object:
@@ -102,6 +103,9 @@ class Settings(BaseModel):
         default=None, description="A PDF, PPTX, ODP or a folder of pictures."
     )
     page: int = Field(default=1, ge=1, description="The page of the slides to show, from 1.")
+    notes: Notes = Field(
+        default="auto", description="The half of each page that holds your notes, and is not shown."
+    )
     layout: Layout = Field(default="full", description="Where the speaker stands.")
     speaker_x: float = Field(
         default=0.5,
@@ -156,8 +160,11 @@ class Settings(BaseModel):
     )
 
     def changed(self, **changes: Any) -> Self:
-        """A validated copy."""
-        return self.model_validate({**dict(self), **changes})
+        """A validated copy. What was said of one deck's notes does not hold for the next."""
+        changed = self.model_validate({**dict(self), **changes})
+        if changed.slides != self.slides and "notes" not in changes:
+            return changed.model_copy(update={"notes": "auto"})
+        return changed
 
     @property
     def tuning(self) -> Tuning:

@@ -17,6 +17,7 @@ from app.settings import Settings
 from app.sources import open_source
 from app.sources.clip import Clip
 from app.sources.source import Source
+from app.stderr import say
 from gpu_kernels.backend import Array
 from segmentation.matte import Matte
 
@@ -34,6 +35,8 @@ def render(
     with ExitStack() as stack:
         source = stack.enter_context(closing(open_source(str(settings.source), settings)))
         job = stack.enter_context(closing(Job(settings, source.size)))
+        if (slides := job.processor.stage.slides) and slides.notice:
+            say(slides.notice)
         outputs = [
             opener(stack, path, job, source)
             for path, opener in ((output, _open_result), (alpha, _open_alpha))

@@ -47,7 +47,7 @@ def _check_start(session: Session, status: Status, overrides: dict[str, Any]) ->
     stage = session.stage
     if status.source_problem and not is_camera(session.settings.source or "camera"):
         raise UserError(status.source_problem)
-    if stage and stage.problem and overrides.keys() & {"background", "slides", "page"}:
+    if stage and stage.problem and overrides.keys() & {"background", "slides", "page", "notes"}:
         raise UserError(stage.problem)
     return not (stage and status.fps) or stage.loading
 

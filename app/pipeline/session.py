@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,6 +15,7 @@ from app.pipeline.controls import Controls, Preview
 from app.pipeline.production import Production
 from app.pipeline.status import Status
 from app.settings import Settings
+from app.stage.office import conversion_notice
 
 if TYPE_CHECKING:
     from app.stage.stage import Stage
@@ -29,6 +31,7 @@ class Session:
     def __init__(self, settings: Settings, clock: Callable[[], float] = time.perf_counter) -> None:
         controls = self._controls = Controls(settings, clock)
         self._changing = threading.RLock()
+        self.familiar_deck: Path | None = None  # the user has been told what its conversion loses
         self.capture = Capture(controls, self._deliver)
         self.broadcast = Broadcast(
             controls, self._feed, lambda: self.production.backdrop(), self._wake
@@ -131,6 +134,7 @@ class Session:
     def _problems(self, compiling: bool) -> tuple[str, ...]:
         production, feed, stage = self.production, self._feed(), self.stage
         since_s, weights = production.busy_since_s, production.weights
+        slides = stage.slides if stage else None
         stalled = since_s is not None and self._controls.clock() - since_s > STALLED_S
         problems = (
             self.broadcast.problem,
@@ -147,7 +151,8 @@ class Session:
             stage.problem if stage else "",
             production.backend_problem,
             production.room.notice,
-            slides.notice if stage and (slides := stage.slides) else "",
+            slides.notice if slides else "",
+            conversion_notice(slides.path) if slides and slides.path != self.familiar_deck else "",
             feed.notice if feed and not self.capture.problem else "",
             weights.problem if weights else "",
         )

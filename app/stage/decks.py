@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Lock
@@ -12,7 +12,7 @@ import numpy as np
 
 from app.errors import UserError
 from app.stage.files import OFFICE_SUFFIXES, PICTURE_SUFFIXES, locked, reading
-from app.stage.geometry import Size, fitted
+from app.stage.geometry import Size, fitted, is_double_height, is_double_width
 from app.stage.office import converted_to_pdf
 from gpu_kernels.backend import Array
 
@@ -30,6 +30,9 @@ class Deck(Protocol):
 
     def render(self, page: int, room: Size) -> Array:
         """Page `page`, from 1, in RGB, at the largest even size that `room` holds."""
+
+    def double_pages(self) -> list[int]:
+        """Those that are shaped like a slide and its notes."""
 
     def close(self) -> None: ...
 
@@ -91,6 +94,11 @@ class Pdf:
             with closing(sheet.render(scale, rev_byteorder=True)) as bitmap:
                 return np.array(bitmap.to_numpy()[:height, :width])
 
+    def double_pages(self) -> list[int]:
+        with reading(self._name, "a PDF", EXPORT_AGAIN), _PDFIUM:
+            shapes = enumerate(map(self._document.get_page_size, range(self.count)), 1)
+            return [page for page, s in shapes if is_double_width(s) or is_double_height(s)]
+
     def close(self) -> None:
         with _PDFIUM:
             self._document.close()
@@ -107,8 +115,20 @@ class Pictures:
         with pictures.opened(self._files[page - 1]) as image:
             return pictures.whole(image, room)
 
+    def double_pages(self) -> list[int]:
+        """All or none: a panorama among photographs has no notes."""
+        return list(range(1, self.count + 1)) if all(map(_is_wide, self._files)) else []
+
     def close(self) -> None:
         """No file is held open."""
+
+
+def _is_wide(file: Path) -> bool:
+    from app.stage import pictures
+
+    with suppress(UserError), pictures.opened(file) as image:  # it says why when it is shown
+        return is_double_width(image.size)
+    return False
 
 
 def _pictures_in(folder: Path) -> list[Path]:

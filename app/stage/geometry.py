@@ -1,5 +1,7 @@
 """Rectangles and sizes."""
 
+from collections.abc import Sequence
+from math import isclose
 from typing import NamedTuple
 
 Size = tuple[int, int]  # width, height
@@ -70,3 +72,13 @@ def middle(size: Size, shape: Size) -> tuple[slice, slice]:
     width, height = max(round(shape[0] * scale), 1), max(round(shape[1] * scale), 1)
     left, top = (size[0] - width) // 2, (size[1] - height) // 2
     return slice(top, top + height), slice(left, left + width)
+
+
+def is_double_width(shape: Sequence[float]) -> bool:
+    """Two slides of 5:4 are 2.5 times as wide as high, and one of 21:9 is less than 2.4."""
+    return shape[0] > 2.45 * shape[1]
+
+
+def is_double_height(shape: Sequence[float]) -> bool:
+    """Portrait pages are common, so only the exact shapes of two slides count."""
+    return any(isclose(2 * shape[0], s * shape[1], rel_tol=0.003) for s in (4 / 3, 1.6, 16 / 9))

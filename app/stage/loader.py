@@ -1,6 +1,7 @@
 """Opens the file that a setting names, without making the call wait for it."""
 
 import logging
+import os
 from collections.abc import Callable
 from pathlib import Path
 from threading import Event, Lock, Thread
@@ -16,22 +17,23 @@ class Closable(Protocol):
     def close(self) -> None: ...
 
 
+Name = TypeVar("Name", bound=str | os.PathLike[str])
 T = TypeVar("T", bound=Closable)
 
 
-class Loader(Generic[T]):
+class Loader(Generic[Name, T]):
     """Holds the last thing that opened well.
 
     Live, a thread opens it, opens it again when the file changes, and puts a failure in `problem`.
     Otherwise `get` opens it and raises.
     """
 
-    def __init__(self, open_named: Callable[[str], T], live: bool) -> None:
+    def __init__(self, open_named: Callable[[Name], T], live: bool) -> None:
         self._open, self._live = open_named, live
         self.current: T | None = None
         self.problem = ""
-        self._wanted: str | None = None
-        self._settled: str | None = None  # the last name that opened or failed
+        self._wanted: Name | None = None
+        self._settled: Name | None = None  # the last name that opened or failed
         self._lock, self._wake, self._closed = Lock(), Event(), False
         self._thread: Thread | None = None
 
@@ -39,7 +41,7 @@ class Loader(Generic[T]):
     def loading(self) -> bool:
         return self._wanted not in (None, self._settled)
 
-    def get(self, name: str | None) -> T | None:
+    def get(self, name: Name | None) -> T | None:
         """What opened last; nothing if no name is given."""
         if name != self._wanted:
             if self._live:
@@ -58,7 +60,7 @@ class Loader(Generic[T]):
         else:
             self._swap(None)
 
-    def _ask(self, name: str | None) -> None:
+    def _ask(self, name: Name | None) -> None:
         with self._lock:
             self._wanted, self.problem = name, ""
             if self._thread is None and not self._closed:
@@ -84,14 +86,14 @@ class Loader(Generic[T]):
             self._wake.wait(WATCH_S)
         self._swap(None)
 
-    def _load(self, name: str | None) -> str:
+    def _load(self, name: Name | None) -> str:
         try:
             self._swap(None if name is None else self._open(name))
         except UserError as error:
             return str(error)
         except Exception as error:  # the thread must outlive it, to open the next choice
             logging.getLogger(__name__).exception("Could not open %s", name)
-            return f"{name} could not be opened ({error}). Choose another."
+            return f"{name and Path(name)} could not be opened ({error}). Choose another."
         return ""
 
     def _swap(self, opened: T | None) -> None:

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
 from app.errors import UserError
-from app.stage.files import locked
+from app.stage.files import OFFICE_SUFFIXES, locked
 
 PATIENCE_S = 180
 # Its installers for Windows and macOS leave the PATH alone.
@@ -24,6 +24,11 @@ PROGRAMS = (
 )
 # The container of an old .ppt, and of any newer file that Office has encrypted.
 COMPOUND_FILE = bytes.fromhex("d0cf11e0")
+
+
+def conversion_notice(path: Path) -> str:
+    lost = "Animations, transitions and videos are lost: each slide is a still."
+    return lost if path.suffix.lower() in OFFICE_SUFFIXES else ""
 
 
 @contextmanager

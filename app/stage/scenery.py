@@ -1,6 +1,5 @@
 """All that stands behind the speaker: the background, and the page in front of it."""
 
-from pathlib import Path
 from threading import Lock
 from time import monotonic
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from app.stage.backgrounds import BLUR, Background, is_instant, open_background
 from app.stage.geometry import WHOLE, Rect, Size, fitted
 from app.stage.layout import slide_room
 from app.stage.loader import Loader
-from app.stage.slides import Slides
+from app.stage.slides import DeckFile, Slides
 from app.stage.still import PLAIN, Still
 from gpu_kernels.planes import planes_of
 
@@ -22,7 +21,7 @@ from gpu_kernels.planes import planes_of
 class Scene(NamedTuple):
     background: Still
     page: Still | None
-    blur: bool  # the room, blurred, takes the background's place where the camera is at hand
+    blur: bool  # the room, blurred, takes the background's place behind a speaker
 
     def picture(self, room: Rect, sharp: bool = True) -> Picture:
         """With the page letterboxed in `room`."""
@@ -49,7 +48,7 @@ class Scenery:
 
     def __init__(self, size: Size, live: bool) -> None:
         self._size, self._live, self._lock = size, live, Lock()
-        self._backgrounds: Loader[Background] = Loader(self._open_background, live)
+        self._backgrounds: Loader[str, Background] = Loader(self._open_background, live)
         self._decks = Loader(self._open_slides, live)
         self._scene = Scene(Still.of_color(PLAIN, size), None, False)
         self._color, self._page_number, self._asked_s = "", 1, monotonic()
@@ -77,7 +76,7 @@ class Scenery:
             page = self._page(settings)
             covered = page and page.size == self._size and slide_room(settings) == WHOLE
             background = self._background(settings.background, 0 if covered else step_s)
-            blur = self._color == BLUR and page is None and not settings.hidden
+            blur = self._color == BLUR and page is None
             self._scene = Scene(background, page, blur)
             return self._scene
 
@@ -103,7 +102,8 @@ class Scenery:
 
     def _page(self, settings: Settings) -> Still | None:
         self._page_number = settings.page
-        self.slides = self._decks.get(str(settings.slides) if settings.slides else None)
+        file = DeckFile(settings.slides, settings.notes) if settings.slides else None
+        self.slides = self._decks.get(file)
         page, problem = None, ""
         try:
             page = self.slides.page(settings.page) if self.slides else None
@@ -120,5 +120,5 @@ class Scenery:
     def _open_background(self, name: str) -> Background:
         return open_background(name, self._size, self._live)
 
-    def _open_slides(self, name: str) -> Slides:
-        return Slides(Path(name), self._size, self._page_number, self._live)
+    def _open_slides(self, file: DeckFile) -> Slides:
+        return Slides(file, self._size, self._page_number, self._live)

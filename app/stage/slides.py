@@ -1,16 +1,18 @@
 """An open deck, with the pages that may be wanted next rendered ahead."""
 
 from collections import deque
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from threading import Condition, Thread
 
 import numpy as np
 
 from app.errors import UserError
+from app.settings import Notes
 from app.stage.decks import open_deck
-from app.stage.files import OFFICE_SUFFIXES
 from app.stage.geometry import Size
+from app.stage.notes import CHOOSE, USUAL_PLACES, SlidesAlone, find_notes
 from app.stage.still import PLAIN, Still
 from gpu_kernels.backend import Array
 
@@ -19,21 +21,36 @@ THUMBNAIL_SIZE = 256, 144
 MOST_THUMBNAILS = 200
 
 
+@dataclass(frozen=True)
+class DeckFile:
+    path: Path
+    notes: Notes
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+
 class Slides:
     """Any thread may use it. A deck that has changed on disk comes back as a new `Slides`."""
 
-    def __init__(self, path: Path, size: Size, page: int, live: bool) -> None:
+    def __init__(self, file: DeckFile, size: Size, page: int, live: bool) -> None:
         """`page` is rendered at once, so that a deck that cannot show it never goes on air."""
-        self.path, self._size, self._live = path, size, live
-        self._deck = open_deck(path)
-        self.count = self._deck.count
-        office = path.suffix.lower() in OFFICE_SUFFIXES
-        self.notice = "Animations, transitions and videos are lost: each slide is a still." * office
-        self._page = min(page, self.count)
-        self._pages = {self._page: self._render(self._page)}
-        if isinstance(failure := self._pages[self._page], UserError):
-            self._deck.close()
-            raise failure
+        self.path, self._size, self._live = file.path, size, live
+        self._deck = open_deck(file.path)
+        self.count, self.notice = self._deck.count, ""
+        with ExitStack() as on_failure:
+            on_failure.callback(self._deck.close)
+            notes = find_notes(self._deck, file.path) if file.notes == "auto" else file.notes
+            if notes != "none":
+                self._deck = SlidesAlone(self._deck, notes)
+            if notes not in ("none", file.notes):
+                place = USUAL_PLACES[notes]
+                self.notice = f"Your notes {place} are not shown. Correct that {CHOOSE}."
+            self._page = min(page, self.count)
+            self._pages = {self._page: self._render(self._page)}
+            if isinstance(failure := self._pages[self._page], UserError):
+                raise failure
+            on_failure.pop_all()
         self._thumbnails: dict[int, Array] = {}
         self._asked: deque[int] = deque(maxlen=MOST_THUMBNAILS)
         self._changed, self._closed = Condition(), False

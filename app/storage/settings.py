@@ -7,6 +7,7 @@ from app.storage.document import Document
 
 # Nobody expects to be invisible because of yesterday's call.
 FORGOTTEN = {"hidden"}
+OF_THE_DECK = {"page", "notes"}
 
 
 class SettingsStore:
@@ -22,10 +23,11 @@ class SettingsStore:
         """Store what has changed since the last save."""
         changes = {name: value for name, value in settings if value != getattr(self.settings, name)}
         self._overridden -= changes.keys()
-        # A page number belongs to its deck.
-        left_out = FORGOTTEN | ({"page"} if "slides" in self._overridden else set())
+        left_out = FORGOTTEN | (OF_THE_DECK if "slides" in self._overridden else set())
         if "slides" in changes:
-            changes["page"] = settings.page
+            changes |= settings.model_dump(include=OF_THE_DECK)
+        elif "notes" in changes and "slides" not in self._overridden:
+            changes["slides"] = settings.slides  # another instance may have saved another deck
         if kept := {name: value for name, value in changes.items() if name not in left_out}:
             self.document.update(lambda stored: Settings(**_chosen(stored) | kept))
         self.settings = settings

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from app.settings import Settings
@@ -20,6 +20,14 @@ LAYOUTS = {
     "bubble": "Corner bubble",
     "beside": "Beside the slide",
     "slide-only": "Slide only",
+}
+NOTES = {
+    "auto": "Find them",
+    "right": "On the right",
+    "left": "On the left",
+    "bottom": "Below",
+    "top": "Above",
+    "none": "There are none",
 }
 
 
@@ -80,7 +88,17 @@ class Toolbar(QWidget):
             "Open a folder of pictures…", lambda: ask("Open a folder of slides", (), self.open_deck)
         )
         menu.addAction("Try the sample deck", lambda: self.open_deck(SAMPLE_DECK))
+        menu.addSeparator()
+        self._offer_notes(menu.addMenu("Speaker notes"))
         return menu
+
+    def _offer_notes(self, menu: QMenu) -> None:
+        group, actions = QActionGroup(menu), {}
+        for notes, name in NOTES.items():
+            actions[notes] = menu.addAction(name, partial(self._model.change, notes=notes))
+            group.addAction(actions[notes]).setCheckable(True)
+        self._model.follow(lambda settings: actions[settings.notes].setChecked(True))
+        self._model.follow(lambda settings: menu.setEnabled(settings.slides is not None))
 
     def _lay_out(self, layout: str) -> None:
         self._step_aside = False

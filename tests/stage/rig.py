@@ -102,3 +102,15 @@ def write_deck(path, colors, size_pt=(960, 540)):
     pages = [box(bytes(color).hex(), 0, 0, width, height) + mark for color in colors]
     path.write_bytes(pdf(pages, size_pt))
     return path
+
+
+def write_deck_with_notes(path, place, heading=True, slide_pt=(448, 252)):
+    """Two blue slides, of which the second has red notes, laid out as Beamer does."""
+    width, height = slide_pt
+    second = (width, 0) if place in ("left", "right") else (0, height)
+    (x, y), at = (second, (0, 0)) if place in ("right", "top") else ((0, 0), second)
+    slide = box(bytes(BLUE).hex(), *at, width, height)
+    notes = box("e6e6e6", x, y, width, height) + box(bytes(RED).hex(), x + 20, y + 20, 200, 100)
+    notes += box("cccccc", x, y + 0.75 * height, width, height / 4) * heading
+    path.write_bytes(pdf([slide, notes + slide], (width + second[0], height + second[1])))
+    return path

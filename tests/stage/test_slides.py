@@ -68,7 +68,7 @@ def test_the_page_asked_for_stands_behind_the_speaker(rig, deck):
     ],
 )
 def test_a_page_is_letterboxed(rig, tmp_path, size_pt, expected):
-    shown = rig(slides=write_deck(tmp_path / "a.pdf", [RED], size_pt)).backdrop()
+    shown = rig(slides=write_deck(tmp_path / "a.pdf", [RED], size_pt), notes="none").backdrop()
     assert box_of(shown, RED) == expected
 
 
@@ -212,7 +212,7 @@ def test_a_real_pptx_is_converted(rig, tmp_path):
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     stage = rig(slides=tmp_path / "-tälk 1.pptx", page=2)
     assert shows(stage, GREEN) and shows(stage.set(page=3), BLUE)
-    assert "Animations" in stage.stage.slides.notice
+    assert "Animations" in office.conversion_notice(stage.stage.slides.path)
 
 
 def test_the_sample_deck_has_five_different_pages(rig):

@@ -13,7 +13,6 @@ from app.picture import Picture
 from app.pipeline.capture import Feed
 from app.pipeline.controls import Controls
 from app.pipeline.worker import UNTIL_WOKEN_S, Worker
-from gpu_kernels.backend import Array
 
 HOLD_S, FADE_S = 0.3, 0.2
 IDLE_TICK_S = 0.2  # how soon a call that starts to read is noticed
@@ -26,7 +25,6 @@ class Shot:
     picture: Picture | None  # None: the last one can no longer be trusted
     arrived_s: float = 0.0  # when its frame came from the source
     public: bool = False  # may go on air
-    view: Array | None = None
 
 
 class Broadcast(Worker):
@@ -120,8 +118,9 @@ class Broadcast(Worker):
             self._camera.send(picture if shot.public else self._empty_stage(size))
         if fresh and shot.picture:
             self.recent.append((now, controls.clock() - shot.arrived_s))
-        if preview := controls.preview:
-            preview(shot.view if shot.view is not None and picture is shot.picture else picture)
+        # While frames come, a diagnostic view reaches the preview from the segmentation thread.
+        if (preview := controls.preview) and not (controls.view and picture is shot.picture):
+            preview(picture)
         return max(self._due_s + period_s / 2 - controls.clock(), 0.0)
 
     def _faded(self, size: tuple[int, int], gone: float) -> Picture:

@@ -11,7 +11,7 @@ from gpu_kernels.backend import Array
 if TYPE_CHECKING:
     from segmentation.segmenter import View
 
-# Called on the output thread with the result, or with a diagnostic view in RGB.
+# The output thread calls it with the result, and the segmentation thread with a view in RGB.
 Preview = Callable[[Picture | Array], None]
 
 

@@ -14,7 +14,7 @@ from app.pipeline.room import Room
 from app.pipeline.weights_loader import WeightsLoader
 from app.pipeline.worker import UNTIL_WOKEN_S, Worker
 from app.settings import Settings
-from gpu_kernels.backend import Array, Backend, BackendError, open_backend
+from gpu_kernels.backend import Backend, BackendError, open_backend
 from segmentation.matte import Cue
 
 if TYPE_CHECKING:
@@ -47,7 +47,6 @@ class Production(Worker):
         self._inbox: deque[Captured] = deque(maxlen=1)
         self._learned_from: Feed | None = None
         self._backend_asked = controls.settings.backend
-        self._view: Array | None = None
         self._backend: Backend | None = None
         self._retry_s = 0.0
 
@@ -102,9 +101,9 @@ class Production(Worker):
             segmenter.choose(*click)
         picture, matte = processor.process(captured.frame, settings)
         public = not captured.feed.stand_in
-        self._broadcast.offer(Shot(picture, captured.arrived_s, public, view and self._view))
-        # It goes with the next picture, so that the call does not wait for it to be drawn.
-        self._view = segmenter.view(view) if view else None
+        self._broadcast.offer(Shot(picture, captured.arrived_s, public))
+        if view and (preview := self._controls.preview):
+            preview(segmenter.view(view))  # it shows the room, so it bypasses the output thread
         self.cues, self.lacking, self.problem = matte.cues, matte.lacking, ""
         if matte.scan_dropped:
             self.room.dropped()

@@ -12,9 +12,9 @@ from gpu_kernels.planes import BLACK, GREY_CHROMA, new_planes
 from segmentation.matte import Matte
 
 SHRINK = 3  # grid cells to one of the blur's
-# Gaussian widths in the blur's cells, of which a 16:9 frame is 36 high. Even the narrowest
-# makes faces and writing unreadable.
-NEAR_SIGMA, FAR_SIGMA = 0.8, 1.7
+# Gaussian widths in the blur's cells, of which a 16:9 frame is 30 high. Even the narrowest
+# wipes out letters that are a quarter as high as the frame.
+NEAR_SIGMA, FAR_SIGMA = 2.2, 3.2
 # Things this many times as far away as the speaker get the widest blur.
 FAR = 2.5
 # Cells this close to the speaker may hold their hair, so they are left out as well.

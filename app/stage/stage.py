@@ -90,6 +90,8 @@ class Stage:
         placement = self._director.place(settings, camera, true_heads(matte), slides, step_s)
         self.placement, self._speaker = placement, matte.speaker
 
+        if scene.blur and self.speaker_box.empty:  # with nobody to show, nothing of the camera is
+            scene = scene._replace(blur=False)
         canvas, behind = next(self._turns), self._behind(scene, matte, slide_room(settings))
         bubble = self._bubble(scene) if placement.roundness and not self.speaker_box.empty else None
         # A key colour must not spill, and a page turn must not change the speaker.

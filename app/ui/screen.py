@@ -42,7 +42,7 @@ class Screen(QWidget):
         self._arrived.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
     def take(self, picture: Picture | Array) -> None:
-        """Runs on the output thread, after the call has been served."""
+        """Runs on one of the session's threads, once the call has its picture."""
         now, room = monotonic(), self._room
         repeat = picture is self._taken[0] and room == self._taken[1]
         if repeat or now - self._taken_s < SHORTEST_GAP_S:

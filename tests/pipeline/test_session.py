@@ -9,6 +9,7 @@ from app.pipeline.processor import Processor
 from app.pipeline.rehearsal import compile_ahead
 from app.pipeline.session import Session
 from app.settings import Settings
+from app.stage.still import PLAIN
 from app.storage.scans import load_scan, scan_path
 from gpu_kernels import cpu
 from gpu_kernels.cpu import CpuBackend
@@ -125,6 +126,18 @@ def test_a_view_stays_in_the_preview(rig):
     session.watch(previews.append, "matte")
     assert np.abs(rig.tick(2).astype(int) - plain).mean() < 1
     assert previews[-1][90, 96].tolist() == [255, 255, 255]
+    previews.clear()
+    rig.tick(2, stalled=["broadcast"])  # it does not pass through the output thread
+    assert [view[90, 96].tolist() for view in previews] == [[255, 255, 255]]
+    rig.tick(30, stalled=["production"])
+    assert np.ptp(previews[-1].rgb(), axis=(0, 1)).max() == 0
+
+
+@pytest.mark.parametrize("cause", [{"speaker_x": None}, {"has_depth": False}])
+def test_blur_is_a_plain_colour_when_nobody_can_be_shown(rig, cause):
+    rig.open(background="blur")
+    vars(rig.world).update(cause)
+    assert np.abs(rig.tick(SETTLED).astype(int) - PLAIN).max() <= 2
 
 
 def test_the_camera_is_released_while_nobody_looks(rig, monkeypatch):

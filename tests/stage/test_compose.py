@@ -199,7 +199,7 @@ def test_blur_wipes_out_writing_and_leaves_no_halo(rig):
 
 
 def test_blur_grows_with_distance(rig):
-    rgb, alpha, heads = striped_room(80)
+    rgb, alpha, heads = striped_room(128)
     depth_m = np.where(alpha > 0, 1.0, np.where(np.arange(640) < 320, 1.2, 4.0))
     made = rig((640, 360), background="blur").rgb(matte_of(rgb, alpha, heads, depth_m))
     assert made[:, 40:200].std() > 1.5 * made[:, 440:600].std() > 0
@@ -224,3 +224,24 @@ def test_the_warm_up_runs_every_kernel_that_a_call_can_need():
     warm_up(Noting())
     defined = inspect.getmembers(compose, lambda f: inspect.getmodule(f) is compose)
     assert ran == {name for name, _ in defined if name[0] != "_"}
+
+
+def test_blur_shows_nothing_of_the_room_without_a_speaker(rig):
+    stage, (rgb, alpha, _) = rig(background="blur"), figure()
+    present, alone = stage.matte, stage.backdrop()
+    for _ in range(2):
+        assert near(stage.rgb(present)[0, 0], ROOM)
+        for _ in range(5):  # on each of the canvases
+            assert np.array_equal(stage.rgb(matte_of(rgb, 0 * alpha)), alone)
+    assert np.array_equal(stage.set(opacity=0).rgb(present), alone)
+    assert np.array_equal(stage.set(opacity=1, layout="slide-only").settled(), alone)
+
+
+@pytest.mark.parametrize("wall_m", [None, 1.05, 4.0])
+def test_blur_wipes_out_letters_a_quarter_of_the_frame_high(rig, wall_m):
+    rgb, alpha, heads = figure((640, 360))
+    bars = np.where(np.arange(360) // 18 % 2, 235, 20).astype(np.uint8)  # an E is five of them
+    rgb = np.where(alpha[..., None] > 0, rgb, bars[:, None, None])
+    depth_m = wall_m and np.where(alpha > 0, 1.0, wall_m)
+    made = rig((640, 360), background="blur").rgb(matte_of(rgb, alpha, heads, depth_m))
+    assert np.ptp(made[90:270, 80]) <= 2

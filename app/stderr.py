@@ -4,14 +4,14 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _lock = threading.Lock()
 
 
 def say(line: str) -> None:
-    with _lock:
+    with _lock, suppress(OSError):  # the terminal may have been closed
         print(line, file=sys.stderr, flush=True)
 
 

@@ -1,18 +1,37 @@
-"""The commands."""
+"""The commands. Nothing slow is imported before Ctrl+C is taken care of."""
 
 import os
-import signal
 
-import typer
-
-from app.cli.commands import commands
 from app.errors import UserError
+from app.signals import on_request_to_end
 from app.stderr import say
+
+INTERRUPTED = 130  # as shells report Ctrl+C
 
 
 def main(arguments: list[str] | None = None) -> int:
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # its faults reach the user as UserErrors
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it too closes everything
+    interrupted = False
+
+    def interrupt() -> None:
+        nonlocal interrupted
+        interrupted = True
+        raise KeyboardInterrupt
+
+    try:
+        on_request_to_end(interrupt)
+        return _dispatch(arguments)
+    except BaseException:
+        if interrupted:  # a library that is loading turns the interrupt into an error of its own
+            return INTERRUPTED
+        raise
+
+
+def _dispatch(arguments: list[str] | None) -> int:
+    import typer
+
+    from app.cli.commands import commands
+
     try:
         return int(commands(arguments, "downstage", standalone_mode=False) or 0)
     except typer.TyperException as error:

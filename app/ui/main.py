@@ -1,14 +1,15 @@
 """Opens the window on a live session."""
 
-import signal
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from threading import Event
 from typing import Any
 
 from PySide6.QtWidgets import QApplication
 
 from app.pipeline.control import ControlServer
 from app.pipeline.session import Session
+from app.signals import on_request_to_end
 from app.storage.log import start_log
 from app.storage.settings import SettingsStore
 from app.ui.model import Model
@@ -24,12 +25,13 @@ def open_window(overrides: dict[str, Any]) -> int:
     application.setApplicationName("Downstage")
     application.setDesktopFileName("downstage")
     application.setQuitOnLastWindowClosed(False)
-    signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda heard, _: signals.append(heard))
-    with live_window(overrides) as window:
+    asked_to_end = Event()
+    on_request_to_end(asked_to_end.set)
+    with ExitStack() as opened:
+        window = opened.enter_context(live_window(overrides))
         window.closed.connect(application.exit)
-        window.model.ticked.connect(lambda _: application.exit() if signals else None)
+        window.model.ticked.connect(lambda _: application.exit() if asked_to_end.is_set() else None)
+        application.aboutToQuit.connect(opened.close)  # at logoff, Windows may not let exec return
         return application.exec()
 
 
@@ -42,6 +44,7 @@ def live_window(overrides: dict[str, Any]) -> Iterator[Window]:
     QApplication.setFont(font)
     store = SettingsStore(overrides)
     session = Session(store.settings)
+    session.familiar_deck = None if "slides" in overrides else store.settings.slides
     with closing(Model(session, store)) as model:
         window = Window(model)
         window.show()

@@ -95,7 +95,7 @@ class Production(Worker):
             self._learned_from = captured.feed
         segmenter, view = processor.segmenter, self._controls.view
         segmenter.networks = self.weights.networks if self.weights else None
-        self.room.prepare(segmenter, captured.feed.key, captured.frame, settings)
+        self.room.prepare(segmenter, captured.feed.key, settings)
         if click := self.click:
             self.click = None
             segmenter.choose(*click)
@@ -105,8 +105,7 @@ class Production(Worker):
         if view and (preview := self._controls.preview):
             preview(segmenter.view(view))  # it shows the room, so it bypasses the output thread
         self.cues, self.lacking, self.problem = matte.cues, matte.lacking, ""
-        if matte.scan_dropped:
-            self.room.dropped()
+        self.room.observe(segmenter, captured.feed.key, captured.frame, matte)
         if processor.stage.page_turn:
             self._turn_page(processor.stage.page_turn)
         return 0.0

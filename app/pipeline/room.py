@@ -1,4 +1,4 @@
-"""The room scan's life: taken, saved, put to use and dropped."""
+"""The room scan's life: taken, saved, put to use, and deleted when the user asks."""
 
 from contextlib import closing
 from itertools import islice
@@ -10,12 +10,19 @@ from app.errors import UserError
 from app.settings import Settings
 from app.storage import scans
 from segmentation.frame import Frame
+from segmentation.matte import Cue, Matte
 
 if TYPE_CHECKING:
     from segmentation.segmenter import Segmenter
 
 SCAN_FRAMES = 8  # enough to average out the noise and to fill flickering depth holes
 RECORDING_FRAMES = 30
+MISFIT_S = 3.0  # a lens that is covered for a moment, or a bright start, is not worth a message
+DARKEST_ROOM = 8  # mean level of 255; below it, the lens is covered
+SET_ASIDE = (
+    "The room scan does not fit what the camera sees, so it is set aside until it does. "
+    "If the camera has moved, scan the room again."
+)
 
 
 class Room:
@@ -23,58 +30,66 @@ class Room:
 
     def __init__(self) -> None:
         self.wish = ""  # "scan" or "delete", until it is done
-        self.scanned = False
-        self.notice = ""
+        self.scanned = self.set_aside = False
+        self._problem = ""
         self._loaded: tuple[Segmenter, Path | None] | None = None
         self._frames: list[Frame] = []
-        self._saved_as: str | None = None  # the key, if the scan in use is the saved one
+        self._misfit_since_s: float | None = None
 
-    def prepare(self, segmenter: "Segmenter", key: str, frame: Frame, settings: Settings) -> None:
-        """Bring the segmenter's scan up to date before it sees `frame`."""
+    @property
+    def notice(self) -> str:
+        return self._problem or (SET_ASIDE if self.set_aside else "")
+
+    def prepare(self, segmenter: "Segmenter", key: str, settings: Settings) -> None:
+        """Bring the segmenter's scan up to date before it sees a frame."""
         try:
             if self._loaded != (segmenter, settings.room):
                 self._loaded, self._frames = (segmenter, settings.room), []
-                self._use(segmenter, [], None)
+                self._use(segmenter, [])
                 if settings.room:
-                    self._use(segmenter, recorded_scan(settings.room, settings), None)
+                    self._use(segmenter, recorded_scan(settings.room, settings))
                 else:
-                    self._use(segmenter, scans.load_scan(key), key)
-            if self.wish == "scan":
-                self._collect(segmenter, key, frame)
-            elif self._frames:
-                self._frames = []
+                    self._use(segmenter, scans.load_scan(key))
             if self.wish == "delete":
-                self.wish = self.notice = ""
-                self._use(segmenter, [], None)
+                self.wish = self._problem = ""
+                self._use(segmenter, [])
                 scans.delete_scan(key)
         except UserError as error:
-            self.notice = str(error)
+            self._problem = str(error)
 
-    def dropped(self) -> None:
-        """A stale scan would mislead the next start too, so its file goes with it."""
-        if self.scanned:
-            self.scanned = False
-            self.notice = (
-                "The room has changed, so its scan was dropped. Scan it again if you like."
-            )
-            if self._saved_as is not None:
-                scans.delete_scan(self._saved_as)
+    def observe(self, segmenter: "Segmenter", key: str, frame: Frame, matte: Matte) -> None:
+        """Take note of what the segmenter has made of a frame."""
+        if Cue.SCAN in matte.cues or not self.scanned:
+            self._misfit_since_s, self.set_aside = None, False
+        elif self._misfit_since_s is None:
+            self._misfit_since_s = frame.time_s
+        else:
+            self.set_aside = frame.time_s - self._misfit_since_s > MISFIT_S
+        if self.wish != "scan":
+            self._frames = []
+            return
+        try:
+            self._collect(segmenter, key, frame, matte)
+        except UserError as error:
+            self.wish, self._problem, self._frames = "", str(error), []
 
-    def _collect(self, segmenter: "Segmenter", key: str, frame: Frame) -> None:
+    def _collect(self, segmenter: "Segmenter", key: str, frame: Frame, matte: Matte) -> None:
+        self._problem = ""
+        refused = "The room was not scanned" + ", and the last scan stays" * self.scanned
+        if matte.speaker.any():
+            raise UserError(f"{refused}: someone was in the picture. Step out, and scan again.")
+        if frame.color.mean() < DARKEST_ROOM:
+            raise UserError(f"{refused}: the picture was black. Uncover the lens, and scan again.")
         self._frames.append(frame)
         if len(self._frames) == SCAN_FRAMES:
-            frames, self._frames = self._frames, []
-            try:
-                self._use(segmenter, frames, key)
-                self.notice = ""
-                scans.save_scan(key, frames)
-            finally:
-                self.wish = ""
+            self._use(segmenter, self._frames)
+            scans.save_scan(key, self._frames)
+            self.wish, self._frames = "", []
 
-    def _use(self, segmenter: "Segmenter", frames: list[Frame], key: str | None) -> None:
+    def _use(self, segmenter: "Segmenter", frames: list[Frame]) -> None:
         if frames or self.scanned:
             segmenter.use_scan(frames)
-        self.scanned, self._saved_as = bool(frames), key
+        self.scanned, self.set_aside, self._misfit_since_s = bool(frames), False, None
 
 
 def recorded_scan(recording: Path, settings: Settings) -> list[Frame]:

@@ -126,6 +126,7 @@ class Session:
             compiled=compiled,
             scanning=production.room.wish == "scan",
             scanned=production.room.scanned,
+            scan_set_aside=production.room.set_aside,
             source_problem=self.capture.problem,
             camera_problem=self.broadcast.problem,
             problems=self._problems(compiling=compiled is not None),

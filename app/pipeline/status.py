@@ -18,6 +18,7 @@ class Status:
     compiled: int | None  # kernels so far, while they are being compiled
     scanning: bool
     scanned: bool
+    scan_set_aside: bool  # it has not fitted for a while
     source_problem: str  # the session keeps trying
     camera_problem: str  # why it is off air
     problems: tuple[str, ...]  # all that is wrong, the gravest first

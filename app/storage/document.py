@@ -12,6 +12,7 @@ from app.storage.files import (
     check_format,
     config_folder,
     set_aside,
+    sole_use,
     write_atomically,
 )
 
@@ -35,11 +36,14 @@ class Document(Generic[T]):
             self.problem = str(error)
             return self._empty
 
-    def update(self, edit: Callable[[T], T]) -> None:
-        """Edit what is on disk now, which another instance or an editor may have changed."""
-        content = self._adapter.dump_python(edit(self._read()), mode="json", exclude_unset=True)
-        text = json.dumps({"format": FORMAT, self._name: content}, indent=2) + "\n"
-        write_atomically(self.path, lambda file: file.write(text.encode()))
+    def update(self, edit: Callable[[T], T]) -> T:
+        """Edit what is on disk now, which another instance may have changed, and return that."""
+        with sole_use(self.path):
+            before = self._read()
+            content = self._adapter.dump_python(edit(before), mode="json", exclude_unset=True)
+            text = json.dumps({"format": FORMAT, self._name: content}, indent=2) + "\n"
+            write_atomically(self.path, lambda file: file.write(text.encode()))
+        return before
 
     def _read(self) -> T:
         try:

@@ -1,19 +1,23 @@
 """Where stored files live, and how they are written and rescued."""
 
+import glob
 import itertools
 import logging
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
 import platformdirs
+from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from app.errors import UserError
 
 NAME = "downstage"
+PATIENCE_S = 20.0  # with another instance that is saving
 
 
 class NewerFormatError(Exception):
@@ -43,6 +47,29 @@ def check_format(found: object, known: int) -> None:
         raise ValueError("its format is not a version number")
     if found > known:
         raise NewerFormatError
+
+
+@contextmanager
+def sole_use(path: Path) -> Iterator[None]:
+    """No other instance writes `path` meanwhile, so any draft of it is a crash's, and goes."""
+    with ExitStack() as held:
+        try:
+            lock = make_private(state_folder()) / f"{path.name}.lock"
+            held.enter_context(FileLock(lock, PATIENCE_S))
+            for draft in drafts_of(path):
+                draft.unlink()
+        except Timeout:
+            raise UserError(f"Another Downstage is stuck saving {path}. Close it.") from None
+        except OSError as error:
+            raise UserError(
+                f"Cannot change {error.filename}: {error.strerror}. Check the folder's rights."
+            ) from error
+        yield
+
+
+def drafts_of(path: Path) -> list[Path]:
+    path = path.resolve()
+    return list(path.parent.glob(f"{glob.escape(path.name)}*.part"))
 
 
 def write_atomically(path: Path, write: Callable[[IO[bytes]], object]) -> None:

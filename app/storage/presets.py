@@ -38,9 +38,11 @@ class Presets:
             raise UserError(self.document.problem or f"There is no preset called {name}. {cure}.")
         return presets[name]
 
-    def save(self, name: str, settings: Settings) -> None:
+    def save(self, name: str, settings: Settings) -> Settings | None:
+        """Returns the preset that it replaces."""
         preset = Settings(**settings.model_dump(include=LOOK))
-        self.document.update(lambda presets: presets | {name: preset})
+        return self.document.update(lambda presets: presets | {name: preset}).get(name)
 
-    def delete(self, name: str) -> None:
-        self.document.update(lambda presets: {n: p for n, p in presets.items() if n != name})
+    def delete(self, name: str) -> Settings | None:
+        before = self.document.update(lambda all_: {n: p for n, p in all_.items() if n != name})
+        return before.get(name)

@@ -1,8 +1,10 @@
 """Room scans: a few frames of the empty room, one file a camera."""
 
 import hashlib
+import io
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,15 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from app.errors import UserError
-from app.storage.files import check_format, data_folder, make_private, set_aside, write_atomically
+from app.storage.files import (
+    check_format,
+    data_folder,
+    drafts_of,
+    make_private,
+    set_aside,
+    sole_use,
+    write_atomically,
+)
 from segmentation.frame import DepthCamera, Frame, Lens
 
 FORMAT = 1
@@ -30,29 +40,49 @@ def save_scan(key: str, frames: list[Frame]) -> None:
         if getattr(frame, name) is not None
     }
     about = json.dumps({"format": FORMAT, "frames": [_describe(frame) for frame in frames]})
-    write_atomically(scan_path(key), lambda file: np.savez(file, about=about, **arrays))
-    make_private(scan_path(key).parent)
+    with sole_use(path := scan_path(key)):
+        write_atomically(path, lambda file: np.savez(file, about=about, **arrays))
+    make_private(path.parent)
 
 
 def load_scan(key: str) -> list[Frame]:
     """No frames if the camera has no scan. UserError if it had one that cannot be used."""
     path = scan_path(key)
-    if not path.exists():
-        return []
+    if drafts_of(path):  # they hold pictures of the room
+        with suppress(UserError), sole_use(path):
+            pass
     try:
-        with path.open("rb") as file, np.load(file) as stored:
-            about = json.loads(str(stored["about"]))
-            check_format(about["format"], FORMAT)
-            return [_frame(stored, index, facts) for index, facts in enumerate(about["frames"])]
-    except Exception as error:  # the zip, NumPy and JSON readers each raise several kinds
-        raise UserError(f"The room scan {set_aside(path, error)} Scan the room again.") from error
+        return _frames(path, path.read_bytes())
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. Check its rights.") from error
+    except MemoryError:
+        raise UserError(
+            "There is not enough memory for the room scan. Close other programs and start again."
+        ) from None
 
 
 def delete_scan(key: str) -> None:
+    """With its drafts and the copies that were set aside: no picture of the room is left."""
+    with sole_use(path := scan_path(key)):
+        try:
+            for file in path.parent.glob(f"{path.stem}.*"):
+                file.unlink()
+        except OSError as error:
+            raise UserError(f"Cannot delete {error.filename}: {error.strerror}.") from error
+
+
+def _frames(path: Path, content: bytes) -> list[Frame]:
     try:
-        scan_path(key).unlink(missing_ok=True)
-    except OSError as error:
-        raise UserError(f"Cannot delete {scan_path(key)}: {error.strerror}.") from error
+        with np.load(io.BytesIO(content)) as stored:
+            about = json.loads(str(stored["about"]))
+            check_format(about["format"], FORMAT)
+            return [_frame(stored, index, facts) for index, facts in enumerate(about["frames"])]
+    except MemoryError:  # no fault of the file's
+        raise
+    except Exception as error:  # the zip, NumPy and JSON readers each raise several kinds
+        raise UserError(f"The room scan {set_aside(path, error)} Scan the room again.") from error
 
 
 def _describe(frame: Frame) -> dict[str, Any]:

@@ -29,10 +29,13 @@ class SettingsStore:
         elif "notes" in changes and "slides" not in self._overridden:
             changes["slides"] = settings.slides  # another instance may have saved another deck
         if kept := {name: value for name, value in changes.items() if name not in left_out}:
-            self.document.update(lambda stored: Settings(**_chosen(stored) | kept))
+            self.document.update(lambda stored: _merged(stored, kept))
         self.settings = settings
 
 
-def _chosen(settings: Settings) -> dict[str, Any]:
+def _merged(stored: Settings, changes: dict[str, Any]) -> Settings:
     """Defaults stay out of the file, so that a later release can improve them."""
-    return settings.model_dump(exclude_unset=True)
+    chosen = stored.model_dump(exclude_unset=True) | changes
+    if chosen.get("notes") == "auto":
+        del chosen["notes"]
+    return Settings(**chosen)

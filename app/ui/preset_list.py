@@ -1,4 +1,6 @@
-"""Named looks: choose, save and delete."""
+"""Named looks: choose, save, delete and undo."""
+
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QWidget
@@ -7,7 +9,7 @@ from app.settings import Settings
 from app.storage.presets import Presets
 from app.ui.fields import Combo
 from app.ui.model import Model
-from app.ui.widgets import button, row, tool
+from app.ui.widgets import button, column, row, tool
 
 LONGEST_NAME = 60
 
@@ -24,11 +26,14 @@ class PresetList(QWidget):
         self._delete = tool("Delete the preset", self._remove, "delete")
         layout = row(self._list, save, self._delete, spacing=6)
         layout.setStretchFactor(self._list, 1)
-        self.setLayout(layout)
+        self._lost: list[tuple[str, Settings]] = []  # deleted or replaced, the latest last
+        self._undo = button("Undo", self._restore, tip="Bring the preset back")
+        self.setLayout(column(layout, self._undo, spacing=6))
         self._fill()
         model.changed.connect(self._show)
 
     def _ask_name(self) -> None:
+        self._reload()  # another instance may have taken a name
         dialog = QInputDialog(self.window())
         dialog.setWindowTitle("Save a preset")
         dialog.setLabelText("Name for this background and layout:")
@@ -43,11 +48,28 @@ class PresetList(QWidget):
     def _save(self, name: str) -> None:
         settings = self._model.settings
         if name := _tidy(name):
-            self._model.write(lambda: self._presets.save(name, settings), self._reload)
+            self._edit(name, lambda: self._presets.save(name, settings))
 
     def _remove(self) -> None:
         name = self._list.currentText()
-        self._model.write(lambda: self._presets.delete(name), self._reload)
+        self._edit(name, lambda: self._presets.delete(name))
+
+    def _edit(self, name: str, edit: Callable[[], Settings | None]) -> None:
+        def keep_for_undo() -> None:
+            if lost := edit():
+                self._lost.append((name, lost))
+            else:  # the name is in use again, and an undo must not take it back
+                self._lost = [entry for entry in self._lost if entry[0] != name]
+
+        self._model.write(keep_for_undo, self._reload)
+
+    def _restore(self) -> None:
+        def restore() -> None:
+            if self._lost:
+                self._presets.save(*self._lost[-1])
+                self._lost.pop()
+
+        self._model.write(restore, self._reload)
 
     def _reload(self) -> None:
         self._looks = self._presets.looks()
@@ -58,6 +80,7 @@ class PresetList(QWidget):
         self._list.setPlaceholderText("Choose…" if self._looks else "None yet")
         self._list.addItems(list(self._looks))
         self._list.setEnabled(bool(self._looks))
+        self._undo.setVisible(bool(self._lost))
         self._show(self._model.settings)
 
     def _show(self, settings: Settings) -> None:

@@ -51,8 +51,8 @@ class RoomScan(QWidget):
         self._scan.setEnabled(possible)
         self._scan.setText(" Cancel" if under_way else " Scan room")
         self._delete.setVisible(status.scanned and self._model.settings.room is None)
-        self._note.setText(
-            "A scan is in use. It stays on this computer."
-            if status.scanned
-            else "Optional. Without a scan, the room is learned while you talk."
-        )
+        note = "Optional. Without a scan, the room is learned while you talk."
+        if status.scanned:
+            state = "set aside" if status.scan_set_aside else "in use"
+            note = f"A scan is {state}. It stays on this computer."
+        self._note.setText(note)

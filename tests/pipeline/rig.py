@@ -68,6 +68,7 @@ class World:
     def __init__(self, clock, wait=lambda seconds: None):
         self.clock, self.wait = clock, wait
         self.plugged, self.has_depth, self.speaker_x = True, True, 0.5
+        self.covered = False
         self.depth_spill_px, self.open_cameras, self.adjusted = 0, 0, []
 
     def install(self, monkeypatch):
@@ -98,7 +99,9 @@ class ScriptedCamera(Source):
             self.world.wait(1 / FPS)
             self._check()
             color, depth = scene(self.size, self.world.speaker_x, self.world.depth_spill_px)
-            depth = depth if self.world.has_depth else np.zeros_like(depth)
+            color = np.zeros_like(color) if self.world.covered else color
+            seen = self.world.has_depth and not self.world.covered
+            depth = depth if seen else np.zeros_like(depth)
             yield Frame(color, self.world.clock(), Lens.usual(*self.size), depth)
 
     def adjust(self, settings):

@@ -1,4 +1,5 @@
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -238,6 +239,56 @@ def test_a_scan_is_saved_for_its_camera_and_can_be_deleted(rig):
     session.delete_scan()
     rig.tick()
     assert Cue.SCAN not in session.status.cues and not scan_path("left").exists()
+
+
+@pytest.fixture
+def saved_scan(rig):
+    rig.world.speaker_x = None
+    rig.open().scan_room()
+    rig.tick(SETTLED)
+    return scan_path("left").read_bytes()
+
+
+def test_a_covered_lens_never_costs_the_scan(rig, saved_scan):
+    rig.world.covered = True
+    rig.open()
+    rig.tick(40, seconds=0.2)
+    assert rig.session.status.scanned and scan_path("left").read_bytes() == saved_scan
+    rig.world.covered = False
+    rig.open()
+    rig.tick(SETTLED)
+    assert Cue.SCAN in rig.session.status.cues
+
+
+def test_a_scan_that_is_set_aside_is_mentioned_late_and_only_meanwhile(
+    rig, saved_scan, monkeypatch
+):
+    segment = Segmenter.segment
+    with monkeypatch.context() as misfit:
+        misfit.setattr(
+            Segmenter, "segment", lambda *args: replace(segment(*args), cues=frozenset([Cue.DEPTH]))
+        )
+        rig.tick(10, seconds=0.2)
+        assert rig.session.status.problems == ()
+        rig.tick(10, seconds=0.2)
+        assert rig.session.status.scan_set_aside and "set aside" in rig.session.status.problems[0]
+    rig.tick()
+    assert rig.session.status.problems == () and scan_path("left").read_bytes() == saved_scan
+
+
+@pytest.mark.parametrize(
+    ("mistake", "why"), [({"speaker_x": 0.5}, "someone was in"), ({"covered": True}, "black")]
+)
+def test_a_bad_scan_is_refused_and_the_good_one_stays(rig, saved_scan, mistake, why):
+    vars(rig.world).update(mistake)
+    rig.tick(SETTLED)
+    rig.session.scan_room()
+    rig.tick(2 * SETTLED)
+    status = rig.session.status
+    assert why in " ".join(status.problems) and status.scanned and not status.scanning
+    assert scan_path("left").read_bytes() == saved_scan
+    rig.world.speaker_x, rig.world.covered = 0.5, False
+    assert shows_speaker(rig.tick(SETTLED))
 
 
 def test_on_threads_the_last_frame_is_the_backdrop(monkeypatch):

@@ -2,7 +2,9 @@ import json
 import logging
 import shutil
 import stat
+import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,7 @@ from app.storage import log
 from app.storage.backgrounds import OwnBackgrounds
 from app.storage.files import config_folder, make_private
 from app.storage.presets import Presets
-from app.storage.scans import load_scan, save_scan, scan_path
+from app.storage.scans import delete_scan, load_scan, save_scan, scan_path
 from app.storage.settings import SettingsStore
 from segmentation.frame import DepthCamera, Frame, Lens
 
@@ -163,3 +165,49 @@ def test_the_log_rotates(monkeypatch):
     assert "line 199" in log.log_path().read_text()
     sizes = [path.stat().st_size for path in log.log_path().parent.iterdir()]
     assert len(sizes) == 3 and max(sizes) <= 1000
+
+
+def test_instances_that_save_at_once_keep_each_other_s_presets():
+    def save(instance):
+        for number in range(10):
+            Presets().save(f"{instance} {number}", SettingsStore({}).settings)
+
+    with ThreadPoolExecutor(4) as instances:
+        list(instances.map(save, "abcd"))
+    assert len(Presets().looks()) == 40
+
+
+@pytest.mark.parametrize("then", [load_scan, delete_scan])
+def test_a_kill_during_a_save_leaves_no_picture_of_the_room_for_long(then):
+    code = """
+import os, numpy
+from app.storage.scans import Frame, Lens, save_scan
+os.fsync = lambda _: os._exit(9)
+save_scan("camera", [Frame(numpy.zeros((16, 16, 3), "uint8"), 0, Lens.usual(16, 16))])
+"""
+    save_scan("camera", scan_frames())
+    save_scan("another", scan_frames())
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 9
+    folder = scan_path("camera").parent
+    assert len(list(folder.iterdir())) == 3
+    then("camera")
+    left = {scan_path("another")} | ({scan_path("camera")} if then is load_scan else set())
+    assert set(folder.iterdir()) == left
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "said"),
+    [
+        ("numpy.load", MemoryError(), "not enough memory"),
+        ("pathlib.Path.read_bytes", OSError(24, "Too many open files"), "Too many open files"),
+    ],
+)
+def test_a_passing_fault_does_not_condemn_a_scan(monkeypatch, call, error, said):
+    def fail(_):
+        raise error
+
+    save_scan("camera", scan_frames())
+    with monkeypatch.context() as patch, pytest.raises(UserError, match=said):
+        patch.setattr(call, fail)
+        load_scan("camera")
+    assert_same(load_scan("camera"), scan_frames())

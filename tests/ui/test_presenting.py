@@ -148,3 +148,7 @@ def test_a_preset_brings_a_look_back(user):
     user.click("Delete the preset")
     presets = user.find("Preset")
     user.wait(lambda: presets.count() == 0)
+    user.click("Full")
+    user.click("Undo")
+    user.choose("Preset", "Q&A")
+    assert user.session.settings.layout == "left"

@@ -145,7 +145,9 @@ class Settings(BaseModel):
 
     # The output
     size: Size | None = Field(
-        default=None, description="Output size, WxH. The source's by default."
+        default=None,
+        description="Output size, WxH. By default 16:9 and at least 720p in a call, and the "
+        "source's in a file.",
     )
     fps: float | None = Field(
         default=None, ge=1, le=120, description="Output frame rate. The source's by default."

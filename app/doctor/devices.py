@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cv2_enumerate_cameras import enumerate_cameras
 
-from app import cures
+from app import cures, v4l2
 from app.doctor.finding import Finding, Level
 from app.errors import UserError
 from app.outputs import loopback
@@ -47,6 +47,9 @@ def check_virtual_camera() -> Iterator[Finding]:
         yield Finding("ok", " and ".join(sorted(found))) if found else missing
     elif devices := loopback.devices():
         yield from (_check_loopback(path, name) for path, name in devices.items())
+        if all(map(loopback.is_fed_by_another, devices)):
+            cure = "Stop that program, or set up a device named Downstage beside its own."
+            yield Finding("fault", "Another program sends to every virtual camera.", cure)
     elif any((KERNEL_MODULES / os.uname().release).glob("**/v4l2loopback.ko*")):
         cure = f"Run `{cures.LOAD_LOOPBACK}`. With Secure Boot, enrol the module's key first."
         yield Finding("fault", "The v4l2loopback module is not loaded.", cure)
@@ -58,15 +61,15 @@ def check_virtual_camera() -> Iterator[Finding]:
 def _check_loopback(path: str, name: str) -> Finding:
     try:
         with Path(path).open("r+b", 0) as device:
-            offers = loopback.capabilities(device.fileno())
+            offers = v4l2.capabilities(device.fileno()) & (v4l2.CAN_CAPTURE | v4l2.CAN_OUTPUT)
     except PermissionError:
         return Finding("fault", f"You may not use {name} ({path}).", cures.JOIN_VIDEO_GROUP)
     except OSError as error:
         return Finding("fault", f"Can't open {name} ({path}): {error.strerror}.")
-    if offers == loopback.CAN_CAPTURE | loopback.CAN_OUTPUT:
+    if offers == v4l2.CAN_CAPTURE | v4l2.CAN_OUTPUT:
         return Finding(
             "fault",
             f"{name} ({path}) lacks exclusive_caps, so browsers do not list it.",
             f"Run `sudo modprobe -r v4l2loopback`, then `{cures.LOAD_LOOPBACK}`.",
         )
-    return Finding("ok", f"{name} ({path})" + ", in use now" * (offers == loopback.CAN_CAPTURE))
+    return Finding("ok", f"{name} ({path})" + ", in use now" * (offers == v4l2.CAN_CAPTURE))

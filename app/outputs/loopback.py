@@ -1,24 +1,26 @@
-"""Linux's virtual camera driver, v4l2loopback: what pyvirtualcam leaves undone."""
+"""Linux's virtual camera driver, v4l2loopback.
 
+It is written to directly: pyvirtualcam hides a failing write, and on 0.12 jams the device.
+"""
+
+import mmap
 import os
-import struct
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from time import monotonic
 
+from app import v4l2
 from app.cures import JOIN_VIDEO_GROUP
 from app.errors import UserError
+from app.picture import Picture
 
 DEVICES = Path("/sys/devices/virtual/video4linux")
 MODULE = Path("/sys/module/v4l2loopback")
 LABEL = "Downstage"
 
-# From videodev2.h.
-QUERYCAP, STREAMON = 0x80685600, 0x40045612
-CAPABILITY = struct.Struct("84xI16x")
-CAN_CAPTURE, CAN_OUTPUT, OUTPUT_BUFFERS = 1, 2, 2
-
-OWN_DESCRIPTORS = 2  # pyvirtualcam's and the claim's
+I420 = "YU12"
+TIMEOUT, TIMEOUT_IMAGE_IO = 0x0098F902, 0x0098F903  # the driver's own controls
+TIMEOUT_MS = 2000  # longer than the output thread ever rests
 PROBE_S = 0.4  # a program that only lists cameras lets go of the device sooner than this
 
 
@@ -31,11 +33,15 @@ def devices() -> dict[str, str]:
     return dict(sorted(names.items(), key=lambda item: (item[1] != LABEL, item[0])))
 
 
-def capabilities(descriptor: int) -> int:
+def is_fed_by_another(path: str) -> bool:
+    """As a laptop's own camera may be. Downstage cannot send to such a device, and may film it."""
     import fcntl
 
-    (flags,) = CAPABILITY.unpack(fcntl.ioctl(descriptor, QUERYCAP, bytes(CAPABILITY.size)))
-    return int(flags) & (CAN_CAPTURE | CAN_OUTPUT)
+    with suppress(OSError), Path(path).open("rb", 0) as device:
+        if not v4l2.capabilities(device.fileno()) & v4l2.CAN_OUTPUT:
+            fcntl.flock(device, fcntl.LOCK_SH | fcntl.LOCK_NB)  # a Downstage would hold it
+            return devices().get(path) != LABEL
+    return False
 
 
 def claim(device: str | None) -> "Claim | None":
@@ -61,38 +67,68 @@ class Claim:
         self.path, self.name = path, name
         self._held_since: float | None = None
         self._descriptor = self._lock()
-        if not capabilities(self._descriptor):  # stuck since another program last used it
+        either_way = v4l2.CAN_CAPTURE | v4l2.CAN_OUTPUT
+        if not v4l2.capabilities(self._descriptor) & either_way:  # jammed by its last writer
             self._register_as_writer()
-            self.close()
+            os.close(self._descriptor)
             self._descriptor = self._lock()
-        if not capabilities(self._descriptor) & CAN_OUTPUT:
-            self.close()
+        if not v4l2.capabilities(self._descriptor) & v4l2.CAN_OUTPUT:
+            os.close(self._descriptor)
             raise UserError(
                 f"Another program, such as OBS, is using the virtual camera {name} ({path}). "
                 "Stop its virtual camera and turn the call's video off, then try again."
             )
 
     def start(self, size: tuple[int, int]) -> None:
-        """Call this once pyvirtualcam has set the format."""
-        self._register_as_writer()
-        held = (DEVICES / Path(self.path).name / "format").read_text().partition("@")[0]
-        if held and held != f"YU12:{size[0]}x{size[1]}":
+        try:
+            width, height, code = v4l2.set_output_format(self._descriptor, size, I420)
+        except OSError as error:
+            raise self._failed(error) from None
+        if (width, height, code) != (*size, I420):
             raise UserError(
-                f"A call still holds the virtual camera at {held.partition(':')[2]}. "
+                f"A call still holds the virtual camera at {width}x{height}. "
                 "Turn the call's video off for a moment, or choose that size."
             )
+        self._register_as_writer()
+        self.send(blank := Picture.plain(size))
+        with suppress(OSError):  # a call is worth more than this precaution
+            self._show_if_killed(blank)
+
+    def send(self, picture: Picture) -> None:
+        try:
+            os.write(self._descriptor, picture.i420.data)
+        except OSError as error:
+            raise self._failed(error) from None
 
     def watched(self) -> bool:
         """The driver counts its open files, whoever holds them, on every version."""
         try:
-            held = int((MODULE / "refcnt").read_text()) > OWN_DESCRIPTORS
+            held = int((MODULE / "refcnt").read_text()) > 1  # the claim's own
         except FileNotFoundError:  # built into the kernel
             return True
         self._held_since = (self._held_since or monotonic()) if held else None
         return self._held_since is not None and monotonic() - self._held_since >= PROBE_S
 
     def close(self) -> None:
+        with suppress(OSError):  # the last picture was sent on purpose, and may stay
+            v4l2.set_control(self._descriptor, TIMEOUT, 0)
         os.close(self._descriptor)
+
+    def _show_if_killed(self, picture: Picture) -> None:
+        """Have the driver show it when pictures stop. Its own picture for that is bright green."""
+        v4l2.set_control(self._descriptor, TIMEOUT, TIMEOUT_MS)
+        v4l2.set_control(self._descriptor, TIMEOUT_IMAGE_IO, 1)  # for whoever opens it next
+        with ExitStack() as opened:
+            device = opened.enter_context(Path(self.path).open("r+b", 0)).fileno()
+            offset = v4l2.request_output_buffer(device)
+            memory = opened.enter_context(mmap.mmap(device, picture.i420.size, offset=offset))
+            memory.write(picture.i420.data)
+
+    def _failed(self, error: OSError) -> UserError:
+        return UserError(
+            f"The virtual camera {self.name} ({self.path}) takes no pictures ({error.strerror}). "
+            "Stop any other program that sends to it, turn the call's video off, and start again."
+        )
 
     def _lock(self) -> int:
         import fcntl
@@ -115,7 +151,5 @@ class Claim:
 
     def _register_as_writer(self) -> None:
         """0.12 offers the device again only when a descriptor that did this is closed."""
-        import fcntl
-
-        with suppress(OSError):  # later versions refuse, and need no such help
-            fcntl.ioctl(self._descriptor, STREAMON, struct.pack("i", OUTPUT_BUFFERS))
+        with suppress(OSError):  # 0.15 refuses, and needs no such help
+            v4l2.start_output(self._descriptor)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 
 import cv2
 import numpy as np
@@ -12,6 +13,7 @@ from pyvirtualcam import PixelFormat
 from app import cures
 from app.errors import UserError
 from app.outputs import loopback
+from app.outputs.output import Output
 from app.picture import Picture
 from gpu_kernels.backend import Array
 from gpu_kernels.planes import planes_of
@@ -29,37 +31,36 @@ def _uyvy(picture: Picture) -> Array:
 
 # Given another format, pyvirtualcam would convert it while holding the GIL.
 NATIVE_FORMATS: dict[PixelFormat, Callable[[Picture], Array]] = {
-    PixelFormat.I420: lambda picture: picture.i420,  # v4l2loopback
+    PixelFormat.I420: lambda picture: picture.i420,
     PixelFormat.NV12: _nv12,  # OBS on Windows
     PixelFormat.UYVY: _uyvy,  # OBS on macOS
     PixelFormat.RGBA: lambda picture: cv2.cvtColor(picture.i420, cv2.COLOR_YUV2RGBA_I420),  # Unity
 }
 USUAL_FORMATS = {"win32": PixelFormat.NV12, "darwin": PixelFormat.UYVY}
+# CoreVideo pads each row to 64 bytes, and pyvirtualcam leaves a padded picture green.
+WIDTH_STEP_PX = {"darwin": 32}
+
+
+def sendable_size(size: tuple[int, int]) -> tuple[int, int]:
+    """The smallest that the virtual camera can send, of this size or larger."""
+    return size[0] + -size[0] % WIDTH_STEP_PX.get(sys.platform, 2), size[1] + size[1] % 2
 
 
 class VirtualCamera:
     def __init__(self, size: tuple[int, int], fps: float, device: str | None = None) -> None:
-        self.size = size[0] + size[0] % 2, size[1] + size[1] % 2
-        with ExitStack() as opened:
-            self._claim = loopback.claim(device)
-            if self._claim:
-                opened.callback(self._claim.close)
-                device = self._claim.path
-            self._camera = self._open(
-                fps, device, USUAL_FORMATS.get(sys.platform, PixelFormat.I420)
-            )
-            native = self._camera.native_fmt
-            if native != self._camera.fmt and native in NATIVE_FORMATS:
-                self._camera.close()
-                self._camera = self._open(fps, device, native)
-            opened.callback(self._camera.close)
-            if self._claim:
+        self.size = sendable_size(size)
+        self._claim = loopback.claim(device)
+        output = self._claim or Pyvirtualcam(self.size, fps, device)
+        self._output: Output = output
+        self.name = output.name  # in the call
+        if self._claim:
+            with ExitStack() as on_failure:
+                on_failure.callback(self.close)
                 self._claim.start(self.size)
-            self._opened = opened.pop_all()
-        self.name: str = self._claim.name if self._claim else self._camera.device  # in the call
+                on_failure.pop_all()
 
     def send(self, picture: Picture) -> None:
-        self._camera.send(NATIVE_FORMATS[self._camera.fmt](picture))
+        self._output.send(picture)
 
     @property
     def watched(self) -> bool:
@@ -67,17 +68,37 @@ class VirtualCamera:
         return self._claim.watched() if self._claim else True
 
     def close(self) -> None:
-        self._opened.close()
+        self._output.close()
 
-    def _open(self, fps: float, device: str | None, form: PixelFormat) -> pyvirtualcam.Camera:
-        try:
-            return pyvirtualcam.Camera(*self.size, fps, fmt=form, device=device)
-        except RuntimeError as error:
-            reason, cure = "; ".join(str(error).splitlines()), cures.set_up_virtual_camera()
-            if self._claim:
-                raise UserError(f"The virtual camera did not start: {reason}.") from None
-            if sys.platform == "linux":
-                raise UserError(f"There is no virtual camera driver. {cure}") from None
-            raise UserError(
-                f"The virtual camera is in use by another program, or missing ({reason}). {cure}"
-            ) from None
+
+class Pyvirtualcam:
+    """Any camera but v4l2loopback's."""
+
+    def __init__(self, size: tuple[int, int], fps: float, device: str | None) -> None:
+        open_as = partial(_open, size, fps, device)
+        self._camera = open_as(USUAL_FORMATS.get(sys.platform, PixelFormat.I420))
+        native = self._camera.native_fmt
+        if native != self._camera.fmt and native in NATIVE_FORMATS:
+            self._camera.close()
+            self._camera = open_as(native)
+        self.name: str = self._camera.device
+
+    def send(self, picture: Picture) -> None:
+        self._camera.send(NATIVE_FORMATS[self._camera.fmt](picture))
+
+    def close(self) -> None:
+        self._camera.close()
+
+
+def _open(
+    size: tuple[int, int], fps: float, device: str | None, form: PixelFormat
+) -> pyvirtualcam.Camera:
+    try:
+        return pyvirtualcam.Camera(*size, fps, fmt=form, device=device)
+    except RuntimeError as error:
+        reason, cure = "; ".join(str(error).splitlines()), cures.set_up_virtual_camera()
+        if sys.platform == "linux":
+            raise UserError(f"There is no virtual camera driver. {cure}") from None
+        raise UserError(
+            f"The virtual camera is in use by another program, or missing ({reason}). {cure}"
+        ) from None

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import cv2
-import numpy as np
 
 from app.outputs.virtual_camera import VirtualCamera
 from app.picture import Picture
@@ -17,7 +16,6 @@ from app.pipeline.worker import UNTIL_WOKEN_S, Worker
 HOLD_S, FADE_S = 0.3, 0.2
 IDLE_TICK_S = 0.2  # how soon a call that starts to read is noticed
 FEED_POLL_S = 0.05
-PLAIN_LUMA = 48
 
 
 @dataclass(frozen=True)
@@ -105,7 +103,7 @@ class Broadcast(Worker):
         if controls.idle and not self._camera:
             return UNTIL_WOKEN_S
         fps = controls.settings.fps or feed.fps
-        period_s = IDLE_TICK_S if controls.idle else 1 / fps
+        period_s = IDLE_TICK_S if controls.idle else min(1 / fps, 1.0)
         # A repeat waits half a period longer, so that it never just precedes a new picture.
         if not fresh and (wait_s := self._due_s + period_s / 2 - now) > 1e-4:
             return wait_s
@@ -136,6 +134,4 @@ class Broadcast(Worker):
         with suppress(Exception):  # a broken stage reports itself where it composes
             if (picture := self._backdrop()) and picture.size == size:
                 return picture
-        i420 = np.full((size[1] * 3 // 2, size[0]), 128, np.uint8)
-        i420[: size[1]] = PLAIN_LUMA
-        return Picture(i420)
+        return Picture.plain(size)

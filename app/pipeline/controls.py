@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from app.outputs.virtual_camera import sendable_size
 from app.picture import Picture
 from app.settings import Settings
 from gpu_kernels.backend import Array
@@ -33,5 +34,10 @@ class Controls:
         return self.preview is None and not (self.on_air_wanted and self.watched)
 
     def output_size(self, source_size: tuple[int, int]) -> tuple[int, int]:
-        width, height = self.on_air_size or self.settings.size or source_size
-        return width + width % 2, height + height % 2
+        return self.on_air_size or sendable_size(self.settings.size or widescreen(source_size))
+
+
+def widescreen(source_size: tuple[int, int]) -> tuple[int, int]:
+    """The largest 16:9 that the source fills, and at least 720p, so that slides can be read."""
+    steps = max(min(source_size[0] // 32, source_size[1] // 18), 40)
+    return 32 * steps, 18 * steps

@@ -12,7 +12,7 @@ from app.ui.theme import icon
 from app.ui.widgets import STRETCH, Item, button, column, holding, label
 from segmentation.methods import METHODS, Parameter
 
-SIZES = {None: "As the camera", (640, 360): "360p", (1280, 720): "720p", (1920, 1080): "1080p"}
+SIZES = {None: "Automatic", (640, 360): "360p", (1280, 720): "720p", (1920, 1080): "1080p"}
 RATES = {None: "As the camera", 15: "15 fps", 24: "24 fps", 30: "30 fps", 60: "60 fps"}
 
 

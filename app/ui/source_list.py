@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QEvent
-
 from app import sources
 from app.pipeline.status import Status
 from app.sources.source import Camera
@@ -29,11 +27,10 @@ class SourceList(Combo):
         self._show(model.session.status)
         self._look()
 
-    def event(self, event: QEvent) -> bool:
-        # Looking for cameras can stall one that is running, so it is done only on demand.
-        if event.type() in (QEvent.Type.Enter, QEvent.Type.FocusIn):
-            self._look()
-        return super().event(event)
+    def showPopup(self) -> None:
+        # Listing RealSenses holds the GIL and so stalls the call. It is done only on demand.
+        self._look()
+        super().showPopup()
 
     def _look(self) -> None:
         if not self._looking:
@@ -60,7 +57,7 @@ class SourceList(Combo):
                 self.addItem(icon(picture), name)
             self.setCurrentIndex(self._specs.index(chosen))
             if self.view().isVisible():
-                self.showPopup()  # at its new height
+                super().showPopup()  # at its new height
 
     def _pick(self, index: int) -> None:
         if index < len(self._specs):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from cv2_enumerate_cameras import CameraInfo
 
-from app import weights
+from app import v4l2, weights
 from app.doctor import devices, software
 from app.outputs import loopback
 from app.sources.realsense import camera, sdk
@@ -67,7 +67,7 @@ def test_the_state_of_a_loopback_device(tmp_path, monkeypatch, offers, said):
 
     create(tmp_path / "video10")
     monkeypatch.setattr(loopback, "devices", lambda: {str(tmp_path / "video10"): "Downstage"})
-    monkeypatch.setattr(loopback, "capabilities", capabilities)
+    monkeypatch.setattr(v4l2, "capabilities", capabilities)
     assert said in told(devices.check_virtual_camera())
 
 

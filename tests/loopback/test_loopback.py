@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 import pyvirtualcam
 
+from app import v4l2
 from app.doctor.devices import check_virtual_camera
 from app.errors import UserError
 from app.outputs import loopback
@@ -135,7 +136,7 @@ def test_a_call_counts_as_watching_and_a_probe_does_not(monkeypatch):
     with sending() as camera:
         for _ in range(5):
             with Path(DEVICE).open("rb", 0) as probe:
-                loopback.capabilities(probe.fileno())
+                v4l2.capabilities(probe.fileno())
                 assert not camera.watched
             now_s += 0.3
             assert not camera.watched
@@ -154,27 +155,44 @@ def test_it_serves_as_a_webcam_but_is_not_offered_as_one():
             assert shows_bars(next(webcam.frames()).color)
 
 
+def test_a_device_that_another_program_feeds_is_offered_as_a_camera():
+    name = loopback.devices()[DEVICE]
+    assert name not in [camera.name for camera in list_cameras()]
+    with pyvirtualcam.Camera(*SIZE, 30, device=DEVICE) as relay:
+        relay.send(BARS)
+        assert (name in [camera.name for camera in list_cameras()]) == (name != loopback.LABEL)
+
+
+def test_a_failing_write_is_noticed():
+    with closing(VirtualCamera(SIZE, 30, DEVICE)) as camera, Path("/dev/full").open("wb") as full:
+        os.dup2(full.fileno(), camera._claim._descriptor)
+        with pytest.raises(UserError, match="takes no pictures"):
+            camera.send(PICTURE)
+
+
 def test_doctor_finds_the_device():
     assert [finding.level for finding in check_virtual_camera() if DEVICE in finding.text] == ["ok"]
 
 
-def test_run_shows_the_demo_rests_unwatched_and_ends_on_the_backdrop():
+def test_run_shows_the_demo_rests_unwatched_and_hangs_up_on_the_backdrop():
     with running_demo() as app:
         assert any("the real camera rests" in line for line in app.stderr)
         with call() as read:
             wait_until(lambda: not is_blue(rgb := read())[70, 70] and is_blue(rgb)[:, :30].all())
-            app.send_signal(signal.SIGTERM)
+            app.send_signal(signal.SIGHUP)
             assert app.wait(PATIENCE_S) == 0
             with Path(DEVICE).open("rb", 0) as device:  # a new reader gets the last picture
                 last = np.frombuffer(device.read(160 * 135), np.uint8).reshape(135, 160)
             assert is_blue(Picture(last).rgb().astype(int)).all()
 
 
-def test_it_starts_again_after_sigkill():
-    with running_demo() as app:
+def test_after_sigkill_the_call_goes_grey_and_it_starts_again():
+    with running_demo() as app, call() as read:
         with pytest.raises(UserError, match="Another Downstage is sending"):
             VirtualCamera(SIZE, 30, DEVICE)
+        wait_until(lambda: is_blue(read()).any())
         app.kill()
         app.wait()
+        wait_until(lambda: np.abs(read() - Picture.plain((160, 90)).rgb()).max() <= 2, 60)
     with sending(), call() as read:
         assert shows_bars(read())

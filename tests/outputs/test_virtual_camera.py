@@ -7,7 +7,7 @@ import pyvirtualcam.camera
 
 from app.errors import UserError
 from app.outputs import loopback
-from app.outputs.virtual_camera import NATIVE_FORMATS, VirtualCamera
+from app.outputs.virtual_camera import NATIVE_FORMATS, VirtualCamera, sendable_size
 from app.picture import Picture
 from tests.outputs.fake_camera import register_camera
 
@@ -44,3 +44,10 @@ def test_a_real_camera_is_never_written_to(monkeypatch, tmp_path):
     monkeypatch.setattr(loopback, "devices", lambda: {"/dev/video10": "Downstage"})
     with pytest.raises(UserError, match=r"not a virtual camera\. Choose /dev/video10"):
         VirtualCamera((64, 48), 30, str(tmp_path / "video0"))
+
+
+def test_on_macos_no_row_needs_padding(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", "darwin")
+        widths = [sendable_size((width, 480))[0] for width in (640, 720, 854, 1280, 1920)]
+    assert widths == [640, 736, 864, 1280, 1920]

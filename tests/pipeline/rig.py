@@ -155,7 +155,7 @@ class Rig:
 
     def open(self, **settings):
         self.close()
-        defaults = {"source": "left", "background": BACKDROP, "backend": "cpu"}
+        defaults = {"source": "left", "background": BACKDROP, "backend": "cpu", "size": SIZE}
         self.session = Session(Settings(**defaults | settings), lambda: self.now_s)
         self.session.go_on_air()
         return self.session

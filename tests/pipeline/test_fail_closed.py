@@ -107,7 +107,7 @@ class Saboteur:
                 lambda: session.change(layout=pick(["full", "left", "bubble", "beside"])),
                 lambda: session.change(margin=dice.random(), softness=dice.random()),
                 lambda: session.change(depth=dice.random() < 0.7, model=dice.random() < 0.7),
-                lambda: session.change(size=pick([None, (160, 90)]), fps=pick([None, 15, 60])),
+                lambda: session.change(size=pick([SIZE, (160, 90)]), fps=pick([None, 15, 60])),
                 lambda: session.watch(lambda _: None, pick([None, "depth", "zone", "decider"])),
                 lambda: (session.go_off_air(), self.tick(0.033), session.go_on_air()),
             ]

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from app.pipeline import production
+from app.pipeline.controls import widescreen
 from app.pipeline.processor import Processor
 from app.pipeline.rehearsal import compile_ahead
 from app.pipeline.session import Session
@@ -61,6 +62,16 @@ def test_the_call_keeps_its_camera_at_one_size(rig):
     assert {rgb.shape for rgb in rig.camera.frames} == {(108, 192, 3)}
     assert (rig.camera.opened, rig.camera.closed) == (1, 0)
     assert session.status.source_name == "Right"
+
+
+def test_a_small_4_by_3_camera_gives_a_call_720p(rig):
+    rig.open(source="right", size=None)
+    assert shows_speaker(rgb := rig.tick(SETTLED)) and rgb.shape == (720, 1280, 3)
+
+
+def test_a_large_camera_keeps_its_detail_in_16_by_9():
+    sizes = (1920, 1080), (3840, 2160), (1600, 1200), (1080, 1920)
+    assert list(map(widescreen, sizes)) == [(1920, 1080), (3840, 2160), (1600, 900), (1280, 720)]
 
 
 def test_a_stalled_picture_is_held_then_fades(rig):
@@ -294,7 +305,7 @@ def test_a_bad_scan_is_refused_and_the_good_one_stays(rig, saved_scan, mistake, 
 def test_on_threads_the_last_frame_is_the_backdrop(monkeypatch):
     world = World(time.monotonic, time.sleep).install(monkeypatch)
     camera = register_camera(monkeypatch)
-    with Session(Settings(source="left", background=BACKDROP)) as session:
+    with Session(Settings(source="left", background=BACKDROP, size=SIZE)) as session:
         session.go_on_air()
         wait_until(lambda: camera.frames and shows_speaker(camera.frames[-1]))
         assert session.status.camera_name == "Test Camera"

@@ -56,6 +56,7 @@ class SoftwareCamera:
         one_sensor=False,
         color_format=rs.format.rgb8,
         path=None,
+        options=(),
     ):
         self.device, self.number, self.unit_m = rs.software_device(), 0, unit_m
         self.device.register_info(rs.camera_info.name, "Intel RealSense D435")
@@ -64,7 +65,7 @@ class SoftwareCamera:
         self.depth = self.device.add_sensor("Stereo Module")
         self.color = self.depth if one_sensor else self.device.add_sensor("RGB Camera")
         self.depth.add_read_only_option(rs.option.depth_units, unit_m)
-        for name, values in OPTIONS.items():
+        for name, values in (OPTIONS | dict(options)).items():
             limits = rs.option_range()
             limits.min, limits.max, limits.step, limits.default = values
             self.color.add_option(getattr(rs.option, name), limits, True)

@@ -103,6 +103,22 @@ def test_exposure_white_balance_and_mains_reach_the_sensor(bus, model, steps):
         assert options("auto_exposure_priority") == [0]  # the rate holds in dim light
 
 
+@pytest.mark.parametrize("default", [0, 1])
+def test_automatic_mains_is_the_camera_s_default_where_it_has_no_such_mode(bus, default):
+    camera = bus.plug(SoftwareCamera(options={"power_line_frequency": (0, 2, 1, default)}))
+    with opened(mains="60") as source:
+        assert camera.color.get_option(rs.option.power_line_frequency) == 2
+        source.adjust(Settings())
+        assert camera.color.get_option(rs.option.power_line_frequency) == default
+
+
+def test_a_range_without_a_step_harms_no_option(bus):
+    ranges = {"exposure": (0, 0, 0, 0), "white_balance": (2800, 6500, 0, 4600)}
+    camera = bus.plug(SoftwareCamera(options=ranges))
+    with opened(exposure_ms=8, white_balance_k=3204):
+        assert camera.color.get_option(rs.option.white_balance) == 3204
+
+
 def test_the_kernel_registers_depth_as_the_sdk_does(bus):
     camera = bus.plug(SoftwareCamera(**USB_3, rotation=ROTATION, baseline_m=0.059))
     color, depth = cv2.resize(COLOR, (1280, 720)), DEPTH.repeat(2, 0).repeat(2, 1)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 from app.pipeline import rehearsal
 from app.ui.main import live_window
 from tests.outputs.fake_camera import register_camera
-from tests.pipeline.rig import BACKDROP, World, no_thread_left
+from tests.pipeline.rig import BACKDROP, SIZE, World, no_thread_left
 from tests.ui.user import User
 
 
@@ -31,7 +31,7 @@ def launch(qtbot, world, monkeypatch):
         opened.close()
         camera.frames.clear()
         opened.callback(lambda: discard(window))
-        window = opened.enter_context(live_window({"backend": "cpu"} | overrides))
+        window = opened.enter_context(live_window({"backend": "cpu", "size": SIZE} | overrides))
         qtbot.waitUntil(window.isActiveWindow)
         return User(qtbot, window, camera)
 

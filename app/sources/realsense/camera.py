@@ -76,11 +76,7 @@ class RealSense(Streams):
             option, sensor = getattr(sdk().option, name), self._color_sensor
             with suppress(RuntimeError):  # each model lacks some of them
                 if value is not None:
-                    limits = sensor.get_option_range(option)
-                    steps = round(
-                        (min(max(value, limits.min), limits.max) - limits.min) / limits.step
-                    )
-                    sensor.set_option(option, limits.min + steps * limits.step)
+                    _set_option(sensor, option, value)
 
     def _start(self) -> None:
         self._syncer = sdk().syncer()
@@ -112,6 +108,21 @@ class RealSense(Streams):
                 deadline_s = monotonic() + NEXT_FRAME_S
             elif monotonic() > deadline_s:
                 raise UserError(cures.stopped(self.name))
+
+
+def _set_option(sensor: Any, option: Any, value: float) -> None:
+    """To the nearest value that the sensor takes."""
+    limits = sensor.get_option_range(option)
+    if limits.max <= limits.min:  # the query has failed
+        return
+    if option == sdk().option.power_line_frequency and value > limits.max:
+        value = limits.default  # it has no automatic mode, and the nearest is 60 Hz
+        if value > limits.max:
+            return
+    value = min(max(value, limits.min), limits.max)
+    if limits.step:
+        value = limits.min + round((value - limits.min) / limits.step) * limits.step
+    sensor.set_option(option, value)
 
 
 def devices() -> list[Any]:

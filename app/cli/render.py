@@ -54,6 +54,8 @@ def render(
         for time_s, taken in retimed(results(), source.fps, settings.fps):
             for (_, write), pixels in zip(outputs, taken, strict=True):
                 write(pixels, time_s)
+        if source.notice:
+            say(source.notice)
 
 
 def retimed(

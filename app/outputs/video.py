@@ -11,10 +11,10 @@ import av
 from av.container import OutputContainer
 from av.video.reformatter import ColorRange
 
+from app.decoding import opened
 from app.errors import UserError
 from app.outputs.files import Write, drafts_in, encoders
 from app.outputs.sound import Sound
-from app.sources.video import opened
 from gpu_kernels.backend import Array
 
 TICK_S = Fraction(1, 90_000)

@@ -27,7 +27,6 @@ class Feed:
     size: tuple[int, int] = USUAL_SIZE
     fps: float = USUAL_FPS
     stand_in: bool = False  # the demo, which nobody asked for
-    notice: str = ""
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,11 @@ class Capture(Worker):
         self._found: str | None = None
         self._ahead: Frame | None = None
         self._play_s = self._retry_s = self._look_s = self._credit = 0.0
+
+    @property
+    def notice(self) -> str:
+        source = self._source
+        return source.notice if source else ""
 
     def step(self) -> float:
         settings = self._controls.settings
@@ -108,7 +112,7 @@ class Capture(Worker):
         spec = settings.source or self._found
         source = self._source = sources.open_source(spec or "demo", settings)
         source.adjust(settings)
-        self.feed = Feed(source.name, source.key, source.size, source.fps, not spec, source.notice)
+        self.feed = Feed(source.name, source.key, source.size, source.fps, not spec)
         self._frames, self._opened_with = _endless(source), settings
         self._play_s, self._credit = self._controls.clock(), 1.0
         logging.getLogger(__name__).info("Opened %s", self.feed)

@@ -154,7 +154,7 @@ class Session:
             production.room.notice,
             slides.notice if slides else "",
             conversion_notice(slides.path) if slides and slides.path != self.familiar_deck else "",
-            feed.notice if feed and not self.capture.problem else "",
+            self.capture.notice,
             weights.problem if weights else "",
         )
         return tuple(filter(None, problems))

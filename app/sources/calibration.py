@@ -80,6 +80,11 @@ def _numbers(node: cv2.FileNode) -> list[float]:
         return _numbers(node.getNode("data"))
     if node.isSeq():
         return [number for index in range(node.size()) for number in _numbers(node.at(index))]
+    if node.isString():  # a number in quotes; any other text fails the check of whatever reads it
+        try:
+            return [float(node.string())]
+        except ValueError:
+            return [np.nan]
     return [node.real()] if node.isReal() or node.isInt() else []
 
 

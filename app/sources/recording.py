@@ -32,10 +32,10 @@ class CameraFile(BaseModel):
     format: PositiveInt = FORMAT
     fps: float = Field(ge=0.1, le=1000)
     depth_units: float = Field(0.001, gt=0, le=0.1)
-    fx: PositiveFloat
-    fy: PositiveFloat
-    cx: float
-    cy: float
+    fx: PositiveFloat | None = None
+    fy: PositiveFloat | None = None
+    cx: float | None = None
+    cy: float | None = None
     baseline: PositiveFloat | None = None
 
 
@@ -58,16 +58,24 @@ class Recording(Source):
             )
         self.size = _size_of(self._color[min(self._color)])
         self.fps, self.count = self._camera.fps, len(self._color)
+        usual = vars(Lens.usual(*self.size))
+        given = self._camera.model_dump(include=set(usual), exclude_none=True)
+        missing = [name for name in usual if name not in given]
+        if missing and (self._depth or (self._right and self._camera.baseline)):
+            raise UserError(
+                f"{folder} has depth or a second view, so its camera.json needs the lens's "
+                f"{', '.join(missing)}, in pixels."
+            )
+        self._lens = Lens(**usual | given)
 
     def frames(self) -> Iterator[Frame]:
         camera, first = self._camera, min(self._color)
-        lens = Lens(camera.fx, camera.fy, camera.cx, camera.cy)
         for number in sorted(self._color):
             depth, right = self._depth.get(number), self._right.get(number)
             yield Frame(
                 self._read_color(self._color[number]),
                 (number - first) / self.fps,  # a gap in the numbers is a gap in time
-                lens,
+                self._lens,
                 self._read_depth(depth) if depth else None,
                 camera.depth_units,
                 right=self._read_color(right) if right else None,

@@ -62,6 +62,7 @@ class Stereo(Source):
             yield Frame(
                 left, frame.time_s, self._lens, right=right, baseline_m=abs(self._baseline_m)
             )
+        self.notice = self._source.notice
 
     def close(self) -> None:
         self._source.close()

@@ -70,6 +70,7 @@ class Pdf:
                     locked(name) if raw.FPDF_GetLastError() == raw.FPDF_ERR_PASSWORD else OSError()
                 )
             self._document = PdfDocument(loaded)
+            self._document.init_forms()  # or what has been filled in is not drawn
             self.count = len(self._document)
         try:
             _check_count(name, self.count)

@@ -60,11 +60,18 @@ def _upright(image: Image.Image, size: Size) -> Image.Image:
     image.draft(None, (max(size), max(size)))  # a JPEG then decodes at a fraction of its size
     if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
         image = ImageOps.exif_transpose(image)
-    if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
-        return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.mode.startswith(("I", "F")):  # deep grey, which `convert` would clip
+        levels = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(0)
+        white = 65535 if image.mode.startswith("I;") else _white(float(levels.max()))
+        return Image.fromarray((levels * (255 / white)).round().clip(0, 255).astype(np.uint8))
     if image.mode in ("P", "PA", "1") or "transparency" in image.info:
         return image.convert("RGBA")
     return image
+
+
+def _white(peak: float) -> float:
+    """Floats and 32-bit integers have no fixed range, so it is the usual one that they fill."""
+    return next((white for white in (1, 255, 65535) if white / 16 < peak <= white), max(peak, 1))
 
 
 def _srgb(image: Image.Image, behind: Rgb) -> Array:

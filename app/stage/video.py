@@ -25,34 +25,24 @@ SHORTEST_GIF_FRAME_MS = 20
 
 
 def video_frames(path: Path, size: Size) -> Frames:
-    import av
+    from app.decoding import Developer, Pictures, opened
 
-    with (
-        reading(path, "a video", "Save it again as MP4."),
-        path.open("rb") as file,
-        # A playlist in disguise must not reach for the network.
-        av.open(file, "r", options={"protocol_whitelist": "none"}) as container,
-    ):
-        stream = container.streams.video[0]
-        if stream.width * stream.height > LARGEST_VIDEO_PIXELS:
+    with reading(path, "a video", "Save it again as MP4."), opened(path) as container:
+        pictures = Pictures(container)
+        if pictures.stream.width * pictures.stream.height > LARGEST_VIDEO_PIXELS:
             raise UserError(f"{path} is larger than 8K. Save a smaller copy.")
-        pixel_shape = float(stream.sample_aspect_ratio or 1)
-        usual_s = 1 / float(stream.guessed_rate or 30)
-        scaler = av.video.reformatter.VideoReformatter()
-        held, since_s = None, 0.0
-        for frame in container.decode(stream):
-            time_s = since_s + usual_s if frame.pts is None else frame.time
+        developer, held, since_s = None, None, 0.0
+        for frame, time_s in pictures:
             if held is not None:
-                yield held, time_s - since_s if time_s > since_s else usual_s
-            turns = round(frame.rotation / 90)
-            width, height = size[::-1] if turns % 2 else size
-            scale = max(width / (frame.width * pixel_shape), height / frame.height)
-            cover = round(frame.width * pixel_shape * scale), round(frame.height * scale)
-            rgb = scaler.reformat(frame, *cover, "rgb24", interpolation="BICUBIC").to_ndarray()
-            held, since_s = np.rot90(rgb[middle(cover, (width, height))], turns), time_s
+                yield held, time_s - since_s
+            developer = developer or Developer(frame, pictures.stream)
+            width, height = developer.size
+            scale = max(size[0] / width, size[1] / height)
+            cover = round(width * scale), round(height * scale)
+            held, since_s = developer.rgb(frame, cover)[middle(cover, size)], time_s
         if held is None:
             raise ValueError("no frames")
-        yield held, usual_s
+        yield held, 1 / pictures.fps
 
 
 def picture_frames(path: Path, size: Size) -> Frames:

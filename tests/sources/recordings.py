@@ -22,12 +22,12 @@ def write_recording(folder, numbers=range(3), size=(64, 48), streams=("color", "
     return folder
 
 
-def write_video(path, pictures, fps=10, degrees=0, sound=None):
+def write_video(path, pictures, fps=10, degrees=0, sound=None, mirrored=False):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", fps, {"crf": "4"})
         stream.height, stream.width = pictures[0].shape[:2]
-        if degrees:
-            stream.set_display_rotation(degrees)
+        if degrees or mirrored:
+            stream.set_display_rotation(degrees, hflip=mirrored)
         if sound is not None:
             audio = container.add_stream("aac", 44_100, layout="mono")
             samples = av.AudioFrame.from_ndarray(np.float32(sound)[None], "flt", "mono")

@@ -179,7 +179,7 @@ def test_a_call_outlasts_unplugging_and_resumes_by_itself(bus, monkeypatch):
     def sees_speaker():
         return call.frames and call.frames[-1][150, 160, 0] > 150
 
-    with Session(settings) as session:
+    with Session(settings.changed(size=(320, 180))) as session:
         session.go_on_air()
         with camera.streaming(COLOR, DEPTH):
             wait_until(sees_speaker)

@@ -157,3 +157,13 @@ def test_a_crash_keeps_every_whole_frame(tmp_path):
     frames = frames_of(tmp_path)
     assert len(frames) >= 10
     assert all(frame.depth is not None for frame in frames)
+
+
+def test_a_lens_is_needed_only_with_depth(tmp_path):
+    for streams in ("color",), ("color", "depth"):
+        folder = write_recording(tmp_path / streams[-1], streams=streams)
+        (folder / "camera.json").write_text('{"fps": 10}')
+    frame = next(open_source(str(tmp_path / "color"), Settings()).frames())
+    assert frame.lens == Lens.usual(64, 48)
+    with pytest.raises(UserError, match="needs the lens's fx, fy, cx, cy"):
+        open_source(str(tmp_path / "depth"), Settings())

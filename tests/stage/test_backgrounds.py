@@ -202,3 +202,14 @@ def test_the_call_goes_on_while_a_picture_loads(rig, tmp_path, monkeypatch):
     assert near(made[0, 0], RED) and near(made[72, 160], SPEAKER) and stage.stage.loading
     release.set()
     wait_for(lambda: near(stage.rgb()[0, 0], BLUE) and not stage.stage.loading)
+
+
+@pytest.mark.parametrize(
+    ("kind", "white"), [("float32", 1), ("float32", 255), ("int32", 255), ("uint16", 65535)]
+)
+def test_a_deep_grey_tiff_keeps_its_levels(rig, tmp_path, kind, white):
+    levels = np.full((36, 64), 0.6 * white, kind)
+    levels[:, 32:] = 0.2 * white
+    Image.fromarray(levels).save(tmp_path / "deep.tif")
+    shown = rig(background=str(tmp_path / "deep.tif")).backdrop()
+    assert near(shown[90, 20], 153, 2) and near(shown[90, 300], 51, 2)

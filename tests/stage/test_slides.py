@@ -219,3 +219,15 @@ def test_the_sample_deck_has_five_different_pages(rig):
     stage = rig(slides=SAMPLE_DECK)
     pages = [stage.set(page=page).backdrop() for page in range(1, 6)]
     assert len(np.unique(pages, axis=0)) == stage.stage.slides.count == 5
+
+
+def test_a_filled_form_shows_what_was_filled_in(rig, tmp_path):
+    field = "/Subtype /Widget /FT /Tx /T (name) /V (FILLED) /F 4 /Rect [50 100 900 400]"
+    (tmp_path / "form.pdf").write_text(f"""%PDF-1.4
+1 0 obj << /Type /Catalog /Pages 2 0 R /AcroForm << /Fields [4 0 R] >> >> endobj
+2 0 obj << /Type /Pages /Count 1 /Kids [3 0 R] >> endobj
+3 0 obj << /Type /Page /Parent 2 0 R /MediaBox [0 0 960 540] /Annots [4 0 R] >> endobj
+4 0 obj << /Type /Annot {field} /DA (/Helv 200 Tf 1 0 0 rg) >> endobj
+trailer << /Root 1 0 R >>
+""")
+    assert near(rig(slides=tmp_path / "form.pdf").backdrop(), (255, 0, 0), 60).mean() > 0.02

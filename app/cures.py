@@ -4,8 +4,18 @@ import platform
 import sys
 from contextlib import suppress
 
-JOIN_VIDEO_GROUP = "Run `sudo usermod -aG video $USER`, then log out and in again."
-LOAD_LOOPBACK = "sudo modprobe v4l2loopback exclusive_caps=1 card_label=Downstage"
+# Messages also hold the user's file names, so backticks alone do not make a command.
+COMMANDS: set[str] = set()
+
+
+def command(line: str) -> str:
+    """Quoted for a message, and known from now on as one that the window may offer to copy."""
+    COMMANDS.add(line)
+    return f"`{line}`"
+
+
+JOIN_VIDEO_GROUP = f"Run {command('sudo usermod -aG video $USER')}, then log out and in again."
+LOAD_LOOPBACK = command("sudo modprobe v4l2loopback exclusive_caps=1 card_label=Downstage")
 
 UDEV_RULES = "99-realsense-libusb.rules"
 UDEV_RULES_FOLDER = "https://raw.githubusercontent.com/IntelRealSense/librealsense/master/config/"
@@ -47,13 +57,13 @@ def install(piece: str) -> str:
         release = platform.freedesktop_os_release()
         for family in [release["ID"], *release.get("ID_LIKE", "").split()]:
             if family in PACKAGES[piece]:
-                return f"Run `{INSTALLERS[family]} {PACKAGES[piece][family]}`."
+                return f"Run {command(f'{INSTALLERS[family]} {PACKAGES[piece][family]}')}."
     return f"Install {piece} with your package manager."
 
 
 def set_up_virtual_camera() -> str:
     if sys.platform == "linux":
-        return f"{install('v4l2loopback')} Then run `{LOAD_LOOPBACK}`."
+        return f"{install('v4l2loopback')} Then run {LOAD_LOOPBACK}."
     return (
         "Install OBS Studio 30 or later from obsproject.com, press its Start Virtual Camera "
         "once, then stop it and close OBS."
@@ -69,10 +79,9 @@ def allow_camera() -> str:
 def allow_realsense() -> str:
     if sys.platform != "linux":
         return allow_camera()
-    return (
-        f"Run `sudo curl -fLo /etc/udev/rules.d/{UDEV_RULES} {UDEV_RULES_FOLDER}{UDEV_RULES}` and "
-        "`sudo udevadm control --reload`, then plug the camera in again."
-    )
+    fetch = f"sudo curl -fLo /etc/udev/rules.d/{UDEV_RULES} {UDEV_RULES_FOLDER}{UDEV_RULES}"
+    reload = "sudo udevadm control --reload"
+    return f"Run {command(fetch)} and {command(reload)}, then plug the camera in again."
 
 
 def busy(camera: str) -> str:

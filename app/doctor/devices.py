@@ -51,11 +51,11 @@ def check_virtual_camera() -> Iterator[Finding]:
             cure = "Stop that program, or set up a device named Downstage beside its own."
             yield Finding("fault", "Another program sends to every virtual camera.", cure)
     elif any((KERNEL_MODULES / os.uname().release).glob("**/v4l2loopback.ko*")):
-        cure = f"Run `{cures.LOAD_LOOPBACK}`. With Secure Boot, enrol the module's key first."
-        yield Finding("fault", "The v4l2loopback module is not loaded.", cure)
+        cure = f"Run {cures.LOAD_LOOPBACK}. With Secure Boot, enrol the module's key first."
+        yield Finding("fault", "The virtual camera's driver is not loaded.", cure)
     else:
         cure = cures.set_up_virtual_camera()
-        yield Finding("fault", "The v4l2loopback module is not installed.", cure)
+        yield Finding("fault", "The virtual camera's driver is not installed.", cure)
 
 
 def _check_loopback(path: str, name: str) -> Finding:
@@ -70,6 +70,12 @@ def _check_loopback(path: str, name: str) -> Finding:
         return Finding(
             "fault",
             f"{name} ({path}) lacks exclusive_caps, so browsers do not list it.",
-            f"Run `sudo modprobe -r v4l2loopback`, then `{cures.LOAD_LOOPBACK}`.",
+            f"Run {cures.command('sudo modprobe -r v4l2loopback')}, then {cures.LOAD_LOOPBACK}.",
         )
     return Finding("ok", f"{name} ({path})" + ", in use now" * (offers == v4l2.CAN_CAPTURE))
+
+
+def virtual_camera_fault() -> str:
+    """Why no call could see Downstage, and the cure; nothing if one could."""
+    faults = (finding for finding in check_virtual_camera() if finding.level == "fault")
+    return next((f"{fault.text} {fault.cure}".strip() for fault in faults), "")

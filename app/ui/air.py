@@ -30,15 +30,15 @@ class AirButton(QWidget):
         wanted = self._model.session.on_air_wanted
         if (name := STOP if wanted else START) != self._button.accessibleName():
             self._button.setText(f" {name}")
-            self._button.setShortcut(KEYS)  # a new text clears it
             self._button.setAccessibleName(name)
             self._button.setIcon(icon("stop" if wanted else "start"))
             restyle(self._button, "live", wanted)
-        self._note.setText(
-            f"In your call, choose “{status.camera_name}”."
-            if status.on_air
-            else "Nothing is sent until you start."
-        )
+        note = "Nothing is sent until you start."
+        if status.on_air:
+            note = f"In your call, choose “{status.camera_name}”."
+        elif self._model.driver_fault:
+            note = "The virtual camera needs setting up."
+        self._note.setText(note)
 
 
 def air_sign(model: Model) -> QLabel:

@@ -7,12 +7,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QGuiApplication
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy
 
+from app import cures
 from app.pipeline.status import Status
 from app.ui.model import Model
 from app.ui.theme import icon
 from app.ui.widgets import button, label, row, tool
 
-COMMAND = re.compile("`([^`]+)`")
+SHELL_WORD = re.compile(r"(?:\$\(.*?\)|\S)+")
+COLUMNS = 42  # of a command, in the narrowest window
 Format = Qt.TextFormat
 
 
@@ -42,15 +44,16 @@ class Banner(QFrame):
             self._told.insert(0, message)
 
     def _show(self, status: Status) -> None:
-        self._dismissed &= set(status.problems)  # one that comes back is news again
-        first = [status.camera_problem, status.source_problem, *self._told, *status.problems]
+        problems = *status.problems, self._model.driver_fault
+        self._dismissed &= set(problems)  # one that comes back is news again
+        first = [status.camera_problem, status.source_problem, *self._told, *problems]
         problem = next((text for text in first if text and text not in self._dismissed), "")
         if problem != self._problem:
             self._problem = problem
-            marked, commands = COMMAND.subn(r"<code><b>\1</b></code>", escape(problem))
+            commands = _parts(problem)[1::2]
             self._text.setTextFormat(Format.RichText if commands else Format.PlainText)
-            self._text.setText(marked if commands else problem)
-            self._copy.setVisible(commands > 0)
+            self._text.setText(_marked(problem) if commands else problem)
+            self._copy.setVisible(bool(commands))
             self.setVisible(bool(problem))
             QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, problem))
 
@@ -60,4 +63,33 @@ class Banner(QFrame):
         self._model.tick()
 
     def _copy_commands(self) -> None:
-        QGuiApplication.clipboard().setText("\n".join(COMMAND.findall(self._problem)))
+        QGuiApplication.clipboard().setText("\n".join(_parts(self._problem)[1::2]))
+
+
+def _parts(problem: str) -> list[str]:
+    """Text and Downstage's own commands, by turns."""
+    return re.split(f"`({'|'.join(map(re.escape, cures.COMMANDS.copy()))})`", problem)
+
+
+def _marked(problem: str) -> str:
+    """Each command stands apart, where the label cannot wrap it."""
+    blocks = [
+        f'<pre style="margin: 0"><b>{escape(_folded(part))}</b></pre>'
+        if index % 2
+        else f"<div>{escape(text)}</div>"
+        for index, part in enumerate(_parts(problem))
+        if (text := part.lstrip("., "))
+    ]
+    return "".join(blocks)
+
+
+def _folded(command: str) -> str:
+    """Between words alone, and with backslashes, so that it still runs when it is pasted."""
+    first, *words = SHELL_WORD.findall(command)
+    lines = [first]
+    for word in words:
+        if len(lines[-1]) + len(word) < COLUMNS:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(f"  {word}")
+    return " \\\n".join(lines)

@@ -35,6 +35,8 @@ class Model(QObject):
         self._ticks.start()
         self._saving = QTimer(self, singleShot=True, interval=SAVE_AFTER_MS)
         self._saving.timeout.connect(self._save)
+        self.driver_fault = ""  # as found at launch, until a start shows how things stand
+        self.read(_driver_fault, lambda fault: setattr(self, "driver_fault", fault))
 
     @property
     def settings(self) -> Settings:
@@ -49,6 +51,7 @@ class Model(QObject):
         self._announce()
 
     def toggle_air(self) -> None:
+        self.driver_fault = ""
         (self.session.go_off_air if self.session.on_air_wanted else self.session.go_on_air)()
         self.tick()
 
@@ -99,3 +102,9 @@ class Model(QObject):
             self.told.emit(explain(error))
         else:
             then(done.result())
+
+
+def _driver_fault() -> str:
+    from app.doctor.devices import virtual_camera_fault
+
+    return virtual_camera_fault()

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QImage, QKeySequence
+from PySide6.QtGui import QImage, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QBoxLayout,
     QFileDialog,
     QHBoxLayout,
@@ -54,8 +55,7 @@ def button(
 ) -> QPushButton:
     widget = QPushButton(icon(picture), f" {text}") if picture else QPushButton(text)
     widget.setIconSize(QSize(18, 18))
-    widget.clicked.connect(lambda: act())
-    widget.setShortcut(keys)
+    _wire(widget, act, keys)
     describe(widget, text.rstrip("…"), tip, keys)
     return widget
 
@@ -64,8 +64,7 @@ def tool(name: str, act: Callable[[], object], picture: str, keys: str = "") -> 
     widget = QToolButton()
     widget.setIcon(icon(picture))
     widget.setIconSize(QSize(18, 18))
-    widget.clicked.connect(lambda: act())
-    widget.setShortcut(keys)
+    _wire(widget, act, keys)
     describe(widget, name, keys=keys)
     return widget
 
@@ -113,6 +112,12 @@ def ask_for_path(
         dialog.setOption(dialog.Option.HideNameFilterDetails)
     dialog.fileSelected.connect(lambda name: then(Path(name)))
     dialog.open()
+
+
+def _wire(widget: QAbstractButton, act: Callable[[], object], keys: str) -> None:
+    widget.clicked.connect(lambda: act())
+    if keys:  # a button's own shortcut animates a click for 100 ms, and loses a press meanwhile
+        QShortcut(keys, widget, widget.click)
 
 
 def _filled(layout: QBoxLayout, items: tuple[Item, ...], spacing: int) -> QBoxLayout:

@@ -3,12 +3,13 @@
 from pathlib import Path
 from time import monotonic
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
     QDropEvent,
     QGuiApplication,
+    QHideEvent,
     QKeyEvent,
     QShortcut,
 )
@@ -18,6 +19,7 @@ from app.pipeline.status import Status
 from app.settings import Settings
 from app.stage.decks import MOST_PAGES
 from app.stage.files import DECK_SUFFIXES
+from app.storage.document import Document
 from app.ui import panels
 from app.ui.air import AirButton, Tray, air_sign
 from app.ui.banner import Banner
@@ -63,6 +65,9 @@ class Window(QMainWindow):
         self.setCentralWidget(holding(row(self._studio(), self._sidebar(), spacing=0)))
         self.setAcceptDrops(True)
         self.resize(QSize(1280, 720).boundedTo(self.screen().availableSize()))
+        self._place = Document("window", str, "")  # Qt's own record, in Base64
+        self.restoreGeometry(QByteArray.fromBase64(self._place.load().encode()))
+        self._banner.tell(self._place.problem)
         self.preview.setFocus()
         self.preview.chose.connect(
             lambda: self._overlays.hint("Click a person to show them alone, or the room to undo")
@@ -94,6 +99,11 @@ class Window(QMainWindow):
                 self._gallery.add(path)
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Every way of quitting hides it."""
+        place = bytes(self.saveGeometry().toBase64().data()).decode()
+        self.model.write(lambda: self._place.update(lambda _: place))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """On air, the call keeps its camera, as long as the tray can show that it has it."""

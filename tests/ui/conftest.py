@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from app.pipeline import rehearsal
+from app.ui import model
 from app.ui.main import live_window
 from tests.outputs.fake_camera import register_camera
 from tests.pipeline.rig import BACKDROP, SIZE, World, no_thread_left
@@ -21,6 +22,7 @@ def world(monkeypatch):
 def launch(qtbot, world, monkeypatch):
     """Opens the real window, closing the last one. It must leave no thread or widget behind."""
     camera = register_camera(monkeypatch)
+    monkeypatch.setattr(model, "_driver_fault", str)  # the test camera is none that it knows
     monkeypatch.setattr(rehearsal, "compile_ahead", lambda *_: None)
 
     def discard(window):

@@ -1,16 +1,20 @@
 """Slides, layouts and backgrounds, from the real window to the pixels that the call gets."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtWidgets import QInputDialog, QPushButton
 
 from app.pipeline.control import send_command
+from app.stage import decks
 from app.storage.backgrounds import OwnBackgrounds
 from assets.sample_deck import pdf
 from segmentation.segmenter import Segmenter
 from tests.pipeline.rig import shows_speaker
+from tests.stage.rig import BLUE, write_deck_with_notes
 
 Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 PAGES = 40
@@ -152,3 +156,43 @@ def test_a_preset_brings_a_look_back(user):
     user.click("Undo")
     user.choose("Preset", "Q&A")
     assert user.session.settings.layout == "left"
+
+
+def test_no_press_of_a_clicker_is_lost(user, deck):
+    user.drop(deck)
+    user.call_sees_color(page_color(1))
+    user.find("Next page")
+    for key in [Key.Key_PageDown] * 8 + [Key.Key_PageUp] * 2:
+        user.press(key)
+    assert user.session.settings.page == 7
+    for hidden in True, False:
+        user.press(Key.Key_B, CTRL)
+        assert user.session.settings.hidden == hidden
+
+
+def test_the_window_asks_where_the_notes_are(user, tmp_path):
+    user.drop(write_deck_with_notes(tmp_path / "a.pdf", "left"))
+    user.wait(lambda: "Slides > Speaker notes" in user.reads())
+    user.call_sees_color((0x3C, 0x46, 0x78))
+    actions = user.find("Slides").menu().actions()[-1].menu().actions()
+    next(action for action in actions if action.text() == "On the left").trigger()
+    user.call_sees_color(BLUE)
+
+
+def test_backticks_in_a_file_s_name_are_no_command(user, tmp_path):
+    (tmp_path / "`sudo reboot`.pdf").write_text("not what it seems")
+    user.drop(tmp_path / "`sudo reboot`.pdf")
+    user.wait(lambda: "`sudo reboot`.pdf is damaged" in user.reads())
+    buttons = user.window.findChildren(QPushButton)
+    assert "Copy commands" not in [button.text() for button in buttons if button.isVisible()]
+
+
+def test_what_a_conversion_loses_is_said_when_the_deck_is_chosen(launch, deck, monkeypatch):
+    monkeypatch.setattr(decks, "converted_to_pdf", lambda _: nullcontext(deck))
+    (talk := deck.with_name("talk.pptx")).touch()
+    user = launch()
+    user.drop(talk)
+    user.wait(lambda: "Animations" in user.reads())
+    user = launch()
+    user.wait(lambda: f"1 / {PAGES}" in user.reads())
+    assert "Animations" not in " ".join(user.session.status.problems)

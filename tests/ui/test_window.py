@@ -8,13 +8,15 @@ import sys
 import numpy as np
 import pytest
 import pyvirtualcam.camera
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QEnterEvent, QGuiApplication, QTextDocument
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QListView, QSlider, QTabWidget, QWidget
 
+from app import cures
+from app.doctor.devices import virtual_camera_fault
 from app.storage.files import config_folder, make_private, state_folder
 from app.storage.scans import scan_path
-from app.ui import room_scan
+from app.ui import banner, model, room_scan
 from segmentation.methods import METHODS, MethodInfo, Parameter
 from tests.pipeline.rig import BACKDROP, SPEAKER, shows_speaker, wait_until
 
@@ -172,14 +174,15 @@ def test_every_control_has_a_name_and_is_reached_by_tab(launch):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="has no SIGTERM")
-def test_the_program_ends_cleanly_on_sigterm():
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_the_program_ends_cleanly_on_a_signal(name):
     code = "from app.ui.main import open_window as o; exit(o({'source': 'demo', 'size': '160x90'}))"
     environment = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
     with subprocess.Popen([sys.executable, "-c", code], env=environment) as program:
         try:
             wait_until(lambda: (state_folder() / "control").exists() or program.poll())
         finally:
-            program.send_signal(signal.SIGTERM)
+            program.send_signal(signal.Signals[name])
         assert program.wait(120) == 0
     assert not (state_folder() / "control").exists()
 
@@ -194,3 +197,43 @@ def test_closing_on_air_goes_on_in_the_tray_if_there_is_one(user, qtbot):
     user.window.tray.hide()
     with qtbot.waitSignal(user.window.closed):
         user.window.close()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the cure is no command")
+def test_a_missing_driver_is_said_at_launch(launch, monkeypatch):
+    monkeypatch.setattr(model, "_driver_fault", virtual_camera_fault)
+    user = launch(model=False)
+    user.wait(lambda: "driver is not" in user.reads() and "needs setting up" in user.reads())
+    user.click("Copy commands")
+    assert "sudo modprobe v4l2loopback" in QGuiApplication.clipboard().text()
+
+
+def test_a_command_is_shown_in_lines_that_still_run(qapp):
+    command = cures.command("sudo apt install v4l2loopback-dkms linux-headers-$(uname -r)")
+    document = QTextDocument()
+    document.setHtml(banner._marked(f"Run {command}."))
+    document.setTextWidth(100)
+    lines = ["Run", "sudo apt install v4l2loopback-dkms \\", "  linux-headers-$(uname -r)"]
+    assert [line.rstrip() for line in document.toPlainText().splitlines()] == lines
+    assert document.size().height() and document.lineCount() == len(lines)
+
+
+def test_the_window_comes_back_where_it_was(launch):
+    window = launch().window
+    window.setGeometry(2, 60, 1000, 600)
+    place = window.geometry().top(), window.height()  # the test's screen is narrower than it
+    window = launch().window
+    assert (window.geometry().top(), window.height()) == place == (60, 600)
+
+
+def test_cameras_are_listed_on_a_click_and_not_on_hover(launch, monkeypatch):
+    user, looks = launch(source="left"), []
+    cameras = user.find("Camera")
+    user.wait(lambda: cameras.findText("Right") >= 0)
+    monkeypatch.setattr(user.window.model, "read", lambda *job: looks.append(job))
+    QGuiApplication.sendEvent(cameras, QEnterEvent(QPointF(), QPointF(), QPointF()))
+    cameras.setFocus()
+    assert not looks
+    cameras.showPopup()
+    cameras.hidePopup()
+    assert len(looks) == 1

@@ -25,9 +25,12 @@ def capture_formats(descriptor: int) -> set[str]:
 
 
 def set_output_format(descriptor: int, size: tuple[int, int], code: str) -> tuple[Any, ...]:
-    """Returns the width, height and code that the driver has taken."""
-    taken = _call(descriptor, 0xC0D05605, "I4xII4s188x", OUTPUT_BUFFERS, *size, code.encode())
-    return *taken[1:3], taken[3].decode("latin-1")
+    """Returns the width, height and code that the driver takes. Only those asked for are set."""
+    for request in 0xC0D05640, 0xC0D05605:  # VIDIOC_TRY_FMT, then VIDIOC_S_FMT
+        answer = _call(descriptor, request, "I4xII4s188x", OUTPUT_BUFFERS, *size, code.encode())
+        if (taken := (*answer[1:3], answer[3].decode("latin-1"))) != (*size, code):
+            break
+    return taken
 
 
 def set_control(descriptor: int, control: int, value: int) -> None:
@@ -40,7 +43,7 @@ def start_output(descriptor: int) -> None:
 
 def request_output_buffer(descriptor: int) -> int:
     """Returns the offset at which to map it."""
-    _call(descriptor, 0xC0145608, "III8x", 1, OUTPUT_BUFFERS, MAPPED)
+    _call(descriptor, 0xC0145608, "III8x", 2, OUTPUT_BUFFERS, MAPPED)
     return int(_call(descriptor, 0xC0585609, "II52xII20x", 0, OUTPUT_BUFFERS, MAPPED, 0)[3])
 
 

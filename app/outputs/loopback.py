@@ -117,7 +117,9 @@ class Claim:
     def _show_if_killed(self, picture: Picture) -> None:
         """Have the driver show it when pictures stop. Its own picture for that is bright green."""
         v4l2.set_control(self._descriptor, TIMEOUT, TIMEOUT_MS)
-        v4l2.set_control(self._descriptor, TIMEOUT_IMAGE_IO, 1)  # for whoever opens it next
+        # This is for whoever opens the device next. On 0.12 it acts only when its value changes.
+        for value in 0, 1:
+            v4l2.set_control(self._descriptor, TIMEOUT_IMAGE_IO, value)
         with ExitStack() as opened:
             device = opened.enter_context(Path(self.path).open("r+b", 0)).fileno()
             offset = v4l2.request_output_buffer(device)

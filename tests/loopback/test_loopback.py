@@ -86,7 +86,7 @@ def running_demo():
 
 
 def is_blue(rgb):
-    return np.abs(rgb - (0, 0, 255)).max(-1) <= 4
+    return np.abs(rgb.astype(int) - (0, 0, 255)).max(-1) <= 4
 
 
 def test_another_program_reads_the_right_colours(tmp_path):
@@ -177,13 +177,22 @@ def test_doctor_finds_the_device():
 def test_run_shows_the_demo_rests_unwatched_and_hangs_up_on_the_backdrop():
     with running_demo() as app:
         assert any("the real camera rests" in line for line in app.stderr)
-        with call() as read:
-            wait_until(lambda: not is_blue(rgb := read())[70, 70] and is_blue(rgb)[:, :30].all())
+        with Path(DEVICE).open("rb", 0) as device:
+
+            def read():
+                i420 = device.read(160 * 135)
+                return i420 and is_blue(Picture(np.frombuffer(i420, "u1").reshape(-1, 160)).rgb())
+
+            def shows_speaker(blue):
+                return not blue[70, 70] and blue[:, :30].all()
+
+            wait_until(lambda: shows_speaker(read()))
             app.send_signal(signal.SIGHUP)
             assert app.wait(PATIENCE_S) == 0
-            with Path(DEVICE).open("rb", 0) as device:  # a new reader gets the last picture
-                last = np.frombuffer(device.read(160 * 135), np.uint8).reshape(135, 160)
-            assert is_blue(Picture(last).rgb().astype(int)).all()
+            os.set_blocking(device.fileno(), False)
+            while (blue := read()) is not None:
+                last = blue
+            assert last.all()
 
 
 def test_after_sigkill_the_call_goes_grey_and_it_starts_again():
@@ -193,6 +202,6 @@ def test_after_sigkill_the_call_goes_grey_and_it_starts_again():
         wait_until(lambda: is_blue(read()).any())
         app.kill()
         app.wait()
-        wait_until(lambda: np.abs(read() - Picture.plain((160, 90)).rgb()).max() <= 2, 60)
+        wait_until(lambda: np.abs(read() - Picture.plain((160, 90)).rgb()).max() <= 2, 30)
     with sending(), call() as read:
         assert shows_bars(read())

@@ -138,7 +138,9 @@ class Settings(BaseModel):
     match_light: bool = Field(
         default=True, description="Tint the speaker gently towards the background."
     )
-    pointer: bool = Field(default=False, description="Experimental: a dot at a pointing fingertip.")
+    pointer: bool = Field(
+        default=False, description="Experimental: a dot on the slide, at a pointing fingertip."
+    )
     gestures: bool = Field(
         default=False, description="Experimental: close and open a raised hand to turn the page."
     )

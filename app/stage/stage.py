@@ -100,7 +100,7 @@ class Stage:
         self._painter.scene(canvas, behind, matte, placement, tint, bubble)
 
         dot, self.gesture, self.page_turn = self._signals(frame, matte, settings, step_s)
-        if dot:
+        if dot and slides:
             self._painter.disc(canvas, "pointer", dot)
         return Picture(*self._backend.download(canvas.i420))
 

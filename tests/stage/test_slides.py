@@ -8,6 +8,9 @@ from PIL import Image
 
 from app.errors import UserError
 from app.stage import decks, office
+from app.stage.hands import Hands, Signals
+from app.stage.painter import Disc
+from app.stage.still import yuv
 from assets.sample_deck import SAMPLE_DECK, box, pdf
 from tests.stage.rig import (
     BLACK,
@@ -231,3 +234,11 @@ def test_a_filled_form_shows_what_was_filled_in(rig, tmp_path):
 trailer << /Root 1 0 R >>
 """)
     assert near(rig(slides=tmp_path / "form.pdf").backdrop(), (255, 0, 0), 60).mean() > 0.02
+
+
+def test_the_fingertip_dot_shows_only_on_a_slide(rig, tmp_path, monkeypatch):
+    dot = Disc(0.1, 0.5, (0.05,) * 3, (yuv(RED),) * 3, 1.0)
+    monkeypatch.setattr(Hands, "read", lambda *_: Signals(dot))
+    stage = rig(pointer=True)
+    assert near(stage.rgb()[90, 32], BLACK)
+    assert near(stage.set(slides=write_deck(tmp_path / "a.pdf", [BLUE])).rgb()[90, 32], RED)

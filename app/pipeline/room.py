@@ -26,19 +26,19 @@ SET_ASIDE = (
 
 
 class Room:
-    """Lives on the segmentation thread. Other threads only read it, and set `wish`."""
+    """Lives on the segmentation thread. Other threads read it, set `wish` and clear `problem`."""
 
     def __init__(self) -> None:
         self.wish = ""  # "scan" or "delete", until it is done
         self.scanned = self.set_aside = False
-        self._problem = ""
+        self.problem = ""
         self._loaded: tuple[Segmenter, Path | None] | None = None
         self._frames: list[Frame] = []
         self._misfit_since_s: float | None = None
 
     @property
     def notice(self) -> str:
-        return self._problem or (SET_ASIDE if self.set_aside else "")
+        return self.problem or (SET_ASIDE if self.set_aside else "")
 
     def prepare(self, segmenter: "Segmenter", key: str, settings: Settings) -> None:
         """Bring the segmenter's scan up to date before it sees a frame."""
@@ -51,11 +51,11 @@ class Room:
                 else:
                     self._use(segmenter, scans.load_scan(key))
             if self.wish == "delete":
-                self.wish = self._problem = ""
+                self.wish = self.problem = ""
                 self._use(segmenter, [])
                 scans.delete_scan(key)
         except UserError as error:
-            self._problem = str(error)
+            self.problem = str(error)
 
     def observe(self, segmenter: "Segmenter", key: str, frame: Frame, matte: Matte) -> None:
         """Take note of what the segmenter has made of a frame."""
@@ -71,10 +71,10 @@ class Room:
         try:
             self._collect(segmenter, key, frame, matte)
         except UserError as error:
-            self.wish, self._problem, self._frames = "", str(error), []
+            self.wish, self.problem, self._frames = "", str(error), []
 
     def _collect(self, segmenter: "Segmenter", key: str, frame: Frame, matte: Matte) -> None:
-        self._problem = ""
+        self.problem = ""
         refused = "The room was not scanned" + ", and the last scan stays" * self.scanned
         if matte.speaker.any():
             raise UserError(f"{refused}: someone was in the picture. Step out, and scan again.")

@@ -102,7 +102,8 @@ class Session:
         self.production.room.wish = "scan"
 
     def cancel_scan(self) -> None:
-        self.production.room.wish = ""
+        """Also takes back what was said of the last attempt."""
+        self.production.room.wish = self.production.room.problem = ""
 
     def delete_scan(self) -> None:
         self.production.room.wish = "delete"

@@ -55,8 +55,14 @@ class SlidesAlone:
         across, down = (2, 1) if self._notes in ("left", "right") else (1, 2)
         rgb = self._deck.render(page, (across * room[0], down * room[1]))
         rows, columns = max(len(rgb) // down & ~1, 2), max(rgb.shape[1] // across & ~1, 2)  # even
-        slide = rgb[-rows:, -columns:] if self._notes in ("left", "top") else rgb[:rows, :columns]
-        return np.ascontiguousarray(slide)
+        slide = np.array(
+            rgb[-rows:, -columns:] if self._notes in ("left", "top") else rgb[:rows, :columns]
+        )
+        # The line of pixels at the cut has some of the notes' colour.
+        lines = slide.swapaxes(0, 1) if across == 2 else slide
+        cut, beside = (0, 1) if self._notes in ("left", "top") else (-1, -2)
+        lines[cut] = lines[beside]
+        return slide
 
     def double_pages(self) -> list[int]:
         return []

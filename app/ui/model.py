@@ -51,7 +51,6 @@ class Model(QObject):
         self._announce()
 
     def toggle_air(self) -> None:
-        self.driver_fault = ""
         (self.session.go_off_air if self.session.on_air_wanted else self.session.go_on_air)()
         self.tick()
 
@@ -74,6 +73,8 @@ class Model(QObject):
 
     def tick(self) -> None:
         self._announce()
+        if self.session.on_air_wanted or self.session.broadcast.problem:
+            self.driver_fault = ""
         self.ticked.emit(self.session.status)
 
     def close(self) -> None:

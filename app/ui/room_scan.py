@@ -31,6 +31,7 @@ class RoomScan(QWidget):
 
     def _toggle(self) -> None:
         if self._due_s is None and not self._model.session.status.scanning:
+            self._cancel()  # so that a second refusal is news, even if the first was dismissed
             self._due_s = monotonic() + COUNTDOWN_S
         else:
             self._cancel()

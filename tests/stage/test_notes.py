@@ -38,6 +38,11 @@ def test_a_deck_in_doubt_shows_nothing_until_the_user_has_chosen(rig, tmp_path, 
     wait_for(lambda: near(stage.backdrop(), RED).any())
 
 
+def test_no_sliver_of_the_notes_shows_at_the_cut(rig, tmp_path):
+    deck = write_deck_with_notes(tmp_path / "a.pdf", "right", slide_pt=(453.545, 255.12))
+    assert near(rig(slides=deck, page=2).backdrop(), BLUE, 3).all()
+
+
 def test_pages_exported_as_pictures_lose_their_notes_too(rig, tmp_path):
     deck = open_deck(write_deck_with_notes(tmp_path / "a.pdf", "right"))
     Image.fromarray(deck.render(2, (1280, 360))).save(tmp_path / "1.png")

@@ -126,6 +126,16 @@ def test_scan_the_room_and_delete_the_scan(user, world, monkeypatch):
     user.wait(lambda: not scan_path("left").exists())
 
 
+def test_each_refused_scan_says_why(user, monkeypatch):
+    user.turn_to("Cut-out")
+    monkeypatch.setattr(room_scan, "COUNTDOWN_S", 0.1)
+    for _ in range(2):
+        user.click("Scan room")
+        user.wait(lambda: "someone was in the picture" in user.reads())
+        user.click("Dismiss")
+    assert not scan_path("left").exists()
+
+
 def test_a_hidden_window_lets_the_camera_go(launch, world):
     user = launch()
     user.wait(lambda: world.open_cameras)

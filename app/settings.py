@@ -11,6 +11,7 @@ from segmentation.tuning import Tuning
 SMALLEST_SIDE_PX, LARGEST_SIDE_PX = 16, 4096
 
 Layout = Literal["full", "left", "right", "bubble", "beside", "slide-only", "custom"]
+Quality = Literal["auto", "best", "light"]
 Notes = Literal["auto", "right", "left", "bottom", "top", "none"]
 
 
@@ -66,13 +67,18 @@ class Settings(BaseModel):
     method: Annotated[str, AfterValidator(_known_method)] = Field(
         default=Tuning.method, description=f"How the speaker is found: {', '.join(METHODS)}."
     )
+    quality: Quality = Field(
+        default="auto",
+        description="best uses Robust Video Matting, and light a small network. auto is best "
+        "while this computer keeps up.",
+    )
     parameters: dict[str, dict[str, float]] = Field(
         default={}, description="Each method's own parameters, by method and name."
     )
     margin: Share = Field(
         default=Tuning.margin,
         description="Confidence margin: colour moves the outline where it is surer than this. "
-        "0 is colour everywhere, 1 is depth alone.",
+        "0 is colour everywhere, 1 is depth and the network alone.",
     )
     reach_m: float | None = Field(
         default=None,
@@ -91,7 +97,7 @@ class Settings(BaseModel):
     )
     room: Path | None = Field(default=None, description="A recording of the empty room.")
     backend: Literal["auto", "cpu", "cuda"] = Field(
-        default="auto", description="Where the kernels run. auto takes a working GPU."
+        default="auto", description="Where the kernels run. auto takes a GPU that proves faster."
     )
 
     # The stage

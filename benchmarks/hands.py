@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from app.weights import fetch_networks
+from app.networks import fetch_networks
 from tests.hands import clips
 from tests.hands.trials import fingertip_errors, pages_turned
 

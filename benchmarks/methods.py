@@ -15,17 +15,17 @@ from time import perf_counter
 import cv2
 import numpy as np
 
+from app.networks import fetch_networks
 from app.pipeline.processor import Processor
 from app.settings import Settings
 from app.sources.recording import Recording
-from app.weights import fetch_networks
 from gpu_kernels.backend import open_backend
-from segmentation.classic.subtractor import Subtractor
+from segmentation.baselines.gmm import Mixtures
+from segmentation.baselines.pbas import Samples
+from segmentation.baselines.subtractor import Subtractor
 from segmentation.frame import Frame, Lens
 from segmentation.intake import Intake
 from segmentation.methods import METHODS, parameters_of
-from segmentation.methods.gmm import Mixtures
-from segmentation.methods.pbas import Samples
 from segmentation.tuning import Tuning
 
 WARM_UP = 10

@@ -18,7 +18,7 @@ from app.pipeline.room import recorded_scan
 from app.settings import Settings
 from benchmarks.methods import MODELS
 from gpu_kernels.cpu import HOST
-from segmentation.classic.subtractor import Subtractor
+from segmentation.baselines.subtractor import Subtractor
 from segmentation.intake import Intake
 from segmentation.methods import parameters_of
 from segmentation.tuning import Tuning

@@ -9,10 +9,10 @@ from time import perf_counter
 import cv2
 import numpy as np
 
+from app.networks import fetch_networks
 from app.pipeline.processor import Processor
 from app.settings import Settings
 from app.sources import open_source
-from app.weights import fetch_networks
 from assets.sample_deck import SAMPLE_DECK
 from gpu_kernels.backend import open_backend
 

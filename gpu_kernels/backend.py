@@ -1,6 +1,5 @@
 """What a launcher offers, and how one is chosen."""
 
-import logging
 from collections.abc import Callable
 from typing import Any, Literal, Protocol
 
@@ -10,7 +9,8 @@ from numpy.typing import DTypeLike, NDArray
 # Lives where its back end computes: NumPy on the CPU, CuPy on the GPU. Always C-contiguous.
 Array = NDArray[Any]
 Kernel = Callable[..., None]
-BackendName = Literal["auto", "cpu", "cuda"]
+Launch = tuple[Kernel, tuple[int, ...], tuple[object, ...]]  # a kernel, its shape and arguments
+BackendName = Literal["cpu", "cuda"]
 
 # A tile is one vector register wide, and short, so that tiles hug an outline.
 TILE_ROWS, TILE_COLUMNS = 4, 16
@@ -44,6 +44,9 @@ class Backend(Protocol):
         every frame belong in an uploaded array, so that the GPU can replay the launch.
         """
 
+    def program(self, launches: list[Launch]) -> Callable[[], None]:
+        """Return a function that runs them all. On a GPU, it costs the host as much as one."""
+
     def flush(self) -> None:
         """Start the kernels asked for so far, so that they work while the host does."""
 
@@ -53,7 +56,6 @@ def tile_shape(shape: tuple[int, ...]) -> tuple[int, int]:
 
 
 def open_backend(name: BackendName) -> Backend:
-    """Return the named back end; `auto` takes the GPU if a kernel really runs on it."""
     from gpu_kernels.cpu import CpuBackend
 
     if name == "cpu":
@@ -63,10 +65,10 @@ def open_backend(name: BackendName) -> Backend:
 
         return CudaBackend()
     except Exception as error:  # a missing package, driver or device: each raises its own kind
-        if name == "cuda":
-            raise BackendError(
-                f"CUDA does not work here ({error}). Install an NVIDIA driver and the cuda12 or "
-                "cuda13 extra, or use --backend cpu."
-            ) from error
-        logging.getLogger(__name__).info("Using the CPU: %s", error)
-        return CpuBackend()
+        cause = error.__cause__ if isinstance(error, BackendError) and error.__cause__ else error
+        cure = "Check the NVIDIA driver with nvidia-smi"
+        if isinstance(cause, ImportError | AttributeError):
+            cure = "Install Downstage again with the cuda12 or cuda13 extra"
+        raise BackendError(
+            f"CUDA does not work here ({cause}). {cure}, or use --backend cpu."
+        ) from error

@@ -1,6 +1,7 @@
 """The CPU launcher: vectorised loops that release the GIL."""
 
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, wraps
 from math import prod
@@ -12,10 +13,10 @@ import numpy as np
 from numba.core.compiler import Compiler
 from numpy.typing import DTypeLike
 
-from gpu_kernels.backend import TILE_COLUMNS, TILE_ROWS, Array, Kernel
+from gpu_kernels.backend import TILE_COLUMNS, TILE_ROWS, Array, Kernel, Launch
 from gpu_kernels.translate import Function, cache_name, single, translate
 
-F = TypeVar("F", bound=Function)
+T = TypeVar("T")
 
 # Below this many calls of a kernel, waking a second thread costs more than it saves.
 SHARED_FROM = 1_000_000
@@ -61,6 +62,13 @@ class CpuBackend:
         else:
             loop(0, rows, columns, tiles, *_narrowed(args))
 
+    def program(self, launches: list[Launch]) -> Callable[[], None]:
+        def run_all() -> None:
+            for kernel, shape, args in launches:
+                self.run(kernel, shape, *args)
+
+        return run_all
+
     def flush(self) -> None:
         """Kernels have already run."""
 
@@ -68,7 +76,7 @@ class CpuBackend:
 HOST = CpuBackend()
 
 
-def sequential(function: F) -> F:
+def sequential(function: Callable[..., T]) -> Callable[..., T]:
     """Compile host work that is sequential by nature, as kernels are compiled."""
     compiled = cache(lambda: _cached(translate(function, _inlined), function))
 
@@ -76,7 +84,7 @@ def sequential(function: F) -> F:
     def call(*args: Any) -> Any:
         return compiled()(*_narrowed(args))
 
-    return cast(F, call)
+    return call
 
 
 def _narrowed(args: tuple[object, ...]) -> list[object]:

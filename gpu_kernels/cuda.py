@@ -9,23 +9,30 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
+from importlib.metadata import version
+from itertools import count
 from typing import Any, cast
 
 import cupy
 import cupyx
 import numpy as np
-from numba import cuda
 from numpy.typing import DTypeLike
 
-from gpu_kernels.atomic import keep_largest
-from gpu_kernels.backend import TILE_COLUMNS, TILE_ROWS, Array, BackendError, Kernel
+from gpu_kernels.backend import TILE_COLUMNS, TILE_ROWS, Array, BackendError, Kernel, Launch
 from gpu_kernels.translate import Function, cache_name, single, translate
+
+# numba-cuda 0.30 looks for this alias, which NumPy 2.5 has removed.
+vars(np).setdefault("row_stack", np.vstack)
+from numba import cuda  # noqa: E402
 
 BLOCK_COLUMNS, BLOCK_ROWS = 32, 8
 KEPT = 64  # graphs, and buffers for downloads
+# Uploads below this size share one buffer, and go up in one copy before the next launches.
+SMALL_BYTES, ARENA_BYTES, ALIGNMENT = 1 << 20, 8 << 20, 256
 
 # The grid's kernels are small by design.
-warnings.filterwarnings("ignore", "Grid size .* will likely result in GPU under-utilization")
+# With colorama installed, the message starts with a colour code.
+warnings.filterwarnings("ignore", ".*Grid size .* will likely result in GPU under-utilization")
 
 
 class CudaBackend:
@@ -36,9 +43,14 @@ class CudaBackend:
         self._launch_stream = cuda.external_stream(self._stream.ptr)
         self._queue: list[tuple[Hashable, Callable[[], object]]] = []
         self._graphs: OrderedDict[Hashable, Any] = OrderedDict()
-        self._slots: dict[str, tuple[Array, Array]] = {}  # pinned, and on the device
+        self._slots: dict[
+            tuple[str, Hashable, Hashable], tuple[Array, Array]
+        ] = {}  # pinned, and on the device
+        arena = self.zeros((ARENA_BYTES,), np.uint8)
+        self._arena, self._arena_used, self._arena_due = (_pinned_like(arena), arena), 0, 0
         self._slots_in_flight: set[str] = set()
         self._mirrors: OrderedDict[Hashable, Array] = OrderedDict()  # pinned, for downloads
+        self._programs = count()
         probe = self.zeros((1, 1))
         self.run(probe_device, probe.shape, probe)
         if self.download(probe)[0].item() != 1:
@@ -55,13 +67,21 @@ class CudaBackend:
     def upload(self, slot: str, host: Array) -> Array:
         if slot in self._slots_in_flight:
             self._wait()
-        buffers = self._slots.get(slot)
-        if buffers is None or (buffers[0].shape, buffers[0].dtype) != (host.shape, host.dtype):
-            buffers = self._slots[slot] = _pinned_like(host), self.zeros(host.shape, host.dtype)
-        pinned, device = buffers
+        key = slot, host.shape, host.dtype
+        if key not in self._slots:
+            self._slots = {
+                old: kept
+                for old, kept in self._slots.items()
+                if old[0] != slot or self._in_arena(kept[0])
+            }
+            self._slots[key] = self._buffers_like(host)
+        pinned, device = self._slots[key]
         pinned[...] = host
         self._slots_in_flight.add(slot)
-        self._copy(pinned.ctypes.data, _address(device), host.nbytes)
+        if end := self._in_arena(pinned):
+            self._arena_due = max(self._arena_due, end)
+        else:
+            self._copy(pinned.ctypes.data, _address(device), host.nbytes)
         return device
 
     def download(self, *arrays: Array) -> tuple[Array, ...]:
@@ -80,8 +100,19 @@ class CudaBackend:
             identity = kernel, shape[:2], _identity(tiles), *map(_identity, args)
             self._queue.append((identity, partial(self._launch, kernel, shape, tiles, args)))
 
+    def program(self, launches: list[Launch]) -> Callable[[], None]:
+        def launch_all() -> None:
+            for kernel, shape, args in launches:
+                self._launch(kernel, shape, None, args)
+
+        entry = next(self._programs), launch_all
+        return lambda: self._queue.append(entry)
+
     def flush(self) -> None:
         queue, self._queue = self._queue, []
+        if self._arena_due:
+            self._copy(self._arena[0].ctypes.data, _address(self._arena[1]), self._arena_due)
+            queue, self._queue, self._arena_due = self._queue + queue, [], 0
         key = tuple(identity for identity, _ in queue)
         if not key:
             return
@@ -98,6 +129,21 @@ class CudaBackend:
                     return
                 graph.append(self._stream.end_capture())
             graph[0].launch(self._stream)
+
+    def _buffers_like(self, host: Array) -> tuple[Array, Array]:
+        start, end = self._arena_used, self._arena_used + host.nbytes
+        if host.nbytes > SMALL_BYTES or end > ARENA_BYTES:
+            return _pinned_like(host), self.zeros(host.shape, host.dtype)
+        self._arena_used = end + -end % ALIGNMENT
+        pinned, device = (
+            whole[start:end].view(host.dtype).reshape(host.shape) for whole in self._arena
+        )
+        return pinned, device
+
+    def _in_arena(self, pinned: Array) -> int:
+        """Where it ends there, or else 0."""
+        start = pinned.ctypes.data - self._arena[0].ctypes.data
+        return int(start + pinned.nbytes) if 0 <= start < ARENA_BYTES else 0
 
     def _wait(self) -> None:
         self.flush()
@@ -121,8 +167,14 @@ class CudaBackend:
         configured(int(shape[0]), int(shape[1]), *chosen, tuple(map(_for_numba, args)))
 
 
+def describe() -> str:
+    runtime = cupy.cuda.runtime
+    name = runtime.getDeviceProperties(runtime.getDevice())["name"].decode()
+    return f"{name}, CUDA {runtime.driverGetVersion()}, numba-cuda {version('numba-cuda')}"
+
+
 def probe_device(y: int, x: int, plane: Array) -> None:
-    keep_largest(plane, y, x, 1.0)
+    plane[y, x] = 1.0
 
 
 def _pixel(*args: Any) -> None:
@@ -141,10 +193,6 @@ def _chosen_tiles(rows: int, columns: int, tiles: Array, args: tuple[Any, ...]) 
         _pixel(y, x, *args)
 
 
-def _keep_largest(plane: Array, y: int, x: int, value: float) -> None:
-    cuda.atomic.max(plane, (y, x), value)
-
-
 @cache
 def entry(kernel: Kernel, tiled: bool) -> Any:
     """The kernel as CUDA launches it."""
@@ -156,7 +204,6 @@ def entry(kernel: Kernel, tiled: bool) -> Any:
 
 @cache
 def _on_device(function: Function) -> Function:
-    function = _keep_largest if function is keep_largest else function
     return cast(Function, cuda.jit(device=True, fastmath=True)(translate(function, _on_device)))
 
 

@@ -8,7 +8,7 @@ from gpu_kernels.planes import BLACK, GREY_CHROMA
 
 # The planes on the grid. Each mean is Y, U and V.
 BY_DEPTH, IN_ZONE, SPEAKER_MEAN, ROOM_MEAN = 0, 1, 2, 5
-# The dials
+# The parameters
 MARGIN, SMOOTH, BLUR = 0, 1, 2
 
 
@@ -19,7 +19,7 @@ def apply_margin(
     u: Array,
     v: Array,
     cells: Array,
-    dials: Array,
+    parameters: Array,
     labels: Array,
     decider: Array,
     step_y: float,
@@ -29,24 +29,24 @@ def apply_margin(
     row, column = max(whole(down), 0), max(whole(across), 0)
     is_speaker, by_color = cells[BY_DEPTH, row, column] > 0.5, False
     if cells[IN_ZONE, row, column] > 0.0:
-        if dials[SMOOTH] > 0.0:
+        if parameters[SMOOTH] > 0.0:
             is_speaker = bilinear(cells[BY_DEPTH], down - 0.5, across - 0.5) > 0.5
         blue, red = real(u[y >> 1, x >> 1]) - GREY_CHROMA, real(v[y >> 1, x >> 1]) - GREY_CHROMA
         color = real(luma[y, x]) - BLACK, blue, red
         to_speaker = _distance(color, cells, SPEAKER_MEAN, row, column)
         to_room = _distance(color, cells, ROOM_MEAN, row, column)
-        by_color = abs(to_speaker - to_room) > dials[MARGIN]
+        by_color = abs(to_speaker - to_room) > parameters[MARGIN]
         is_speaker = to_speaker < to_room if by_color else is_speaker
     labels[y + 1, x + 1] = 255 if is_speaker else 0
     if (y | x) & 1 == 0:
         decider[y >> 1, x >> 1] = 255 if by_color else 0
 
 
-def blur_labels(y: int, x: int, labels: Array, dials: Array, alpha: Array) -> None:
+def blur_labels(y: int, x: int, labels: Array, parameters: Array, alpha: Array) -> None:
     """`labels` has a border of one pixel, which is not read."""
     above, below = max(y, 1), min(y + 2, alpha.shape[0])
     blurred = _row(labels, above, x) + 2.0 * _row(labels, y + 1, x) + _row(labels, below, x)
-    alpha[y, x] = byte(mix(real(labels[y + 1, x + 1]), blurred / 16.0, dials[BLUR]))
+    alpha[y, x] = byte(mix(real(labels[y + 1, x + 1]), blurred / 16.0, parameters[BLUR]))
 
 
 def _row(labels: Array, y: int, x: int) -> float:

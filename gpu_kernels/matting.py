@@ -1,58 +1,71 @@
-"""The outline at full resolution: one call is one quad of the uncertainty zone.
+"""The outline at half resolution: one call is one quad of the uncertainty zone.
 
-The grid says what the speaker and the room look like nearby and where depth puts the outline;
-the plate says what the room looks like at this very quad. What passes from one kernel to the next
-is in bytes: the tiles lie scattered, and fetching them costs more than the arithmetic.
+Each quad has a prior, from the network and depth, and an alpha by colour, from the local F and B.
+A perceptron says how sure colour is, and colour decides where that is beyond the margin. What
+passes from one kernel to the next is in bytes: the tiles lie scattered, and fetching them costs
+more than the arithmetic.
 """
 
 from gpu_kernels.backend import TILE_COLUMNS, Array
-from gpu_kernels.colors import (
-    Color,
-    Look,
-    beyond_margin,
-    explain,
-    room_look,
-    speaker_look,
-    sureness,
+from gpu_kernels.colors import Color, explain, room_model, speaker_model, squash
+from gpu_kernels.fields import (
+    COARSE,
+    DETAILED,
+    GAIN,
+    KEY_X,
+    KEY_Y,
+    ROOM,
+    SPEAKER,
+    STALE,
+    TRUST,
+    WISPS,
+    ZONE,
+    Row,
+    between_cells,
+    color_field,
+    field,
+    gaussian_field,
 )
-from gpu_kernels.maths import byte, clamp, mix, ramp, real, whole
+from gpu_kernels.maths import bilinear, byte, clamp, mix, ramp, real
+from gpu_kernels.perceptron import Vector, perceive
 from gpu_kernels.planes import BLACK, GREY_CHROMA, quad_color
 from gpu_kernels.plate import plate_color, plate_sight
 
-# The fields. A look is Y, U, V and its two variances.
-SPEAKER, ROOM, GAIN, TRUST, PRIOR, WISPS = 0, 5, 10, 11, 12, 13
-LOOK_FIELDS, FIELDS = 12, 14
-# The dials
-MARGIN, CONTRAST, FEATHER, NOISE, MEMORY = 0, 1, 2, 3, 4
+# The parameters. The margin comes as a threshold on the perceptron's first output.
+THRESHOLD, CONTRAST, FEATHER, NOISE, MEMORY, KEY_GAIN = range(6)
+# The planes of evidence: the prior, what `explain` returns, the plate's trust, and the colour.
+PRIOR, SHARE, APART, FROM_MIX, FROM_SPEAKER, FROM_ROOM, PLATE, LUMA, BLUE, RED = range(10)
+PLANES = 10
 # Planes that are read around a quad have a tile more on each side, so that no column is negative.
 APRON = TILE_COLUMNS
 
-# How likely a mix is, beside pure speaker and pure room.
-MIXED_AT_EDGE = 3.4
-MIXED_IN_HAIR = 5.8
-# Neighbours help each other as far as their luma is within this many times the noise.
-GUIDE_SPREAD = 7.5
-NEAR_WEIGHT = 1.2
-DEPTH_EDGE_SLOPE = 2.4  # where depth decides, its edge is this much steeper than the prior
-STILL_WITHIN, MOVING_FROM = 0.79, 4.0  # times the noise
-TINT_SHARE = 0.66  # how much a change of tint counts, beside one of luma
-JUMP = 2.3  # the more the alpha leaps, the less it is noise
-NEIGHBOUR = 0.25  # its share in a pixel
-# How alpha goes with luma: as in the nearest quads, or for a finer strand as in F and B.
-GUIDE_GAIN, DETAIL_REACH, GAP_WEIGHT = 0.83, 3.6, 0.024
-DETAIL_FLOOR = 82.0  # in levels squared: with less contrast, luma does not sharpen the alpha
-
-Three = tuple[float, float, float]
-Row = tuple[int, int, float]
+MOST_CORRECTION = 0.5  # of colour's alpha, by the perceptron's second output
+ZONE_FADE = 12.0  # at its borders, the zone holds alpha to what lies beyond them
+LIKE_LEVELS = 6.0  # times the noise: neighbours count as far as their colour is this close
+STILL_WITHIN, MOVING_FROM = 0.8, 4.0  # times the noise
+TINT_SHARE = 0.7  # how much a change of tint counts, beside one of luma
 
 
-def widen_fields(y: int, x: int, looks: Array, zone: Array, fields: Array, step: float) -> None:
-    """Interpolate along the rows, so that the other kernels read whole vectors and never gather."""
-    left, right, share = _between_cells(x, step, looks.shape[1])
-    for field in range(LOOK_FIELDS):
-        fields[field, y, x] = mix(looks[y, left, field], looks[y, right, field], share)
-    fields[PRIOR, y, x] = mix(zone[0, y, left], zone[0, y, right], share)
-    fields[WISPS, y, x] = mix(zone[1, y, left], zone[1, y, right], share)
+def read_detail(
+    y: int,
+    x: int,
+    luma: Array,
+    u: Array,
+    v: Array,
+    guide: Array,
+    fields: Array,
+    parameters: Array,
+    detail: Array,
+    step: float,
+) -> None:
+    """The network's own alpha: its guided filter, read where this quad was in the keyframe."""
+    row, color = between_cells(y, step, fields.shape[1]), quad_color(luma, u, v, y, x)
+    key_y, key_x = field(fields, KEY_Y, row, x), field(fields, KEY_X, row, x)
+    grey = min(
+        parameters[KEY_GAIN] * (1.164 * color[0] + 0.542 * color[1] + 0.261 * color[2]), 255.0
+    )
+    slope, offset = bilinear(guide[0], key_y, key_x), bilinear(guide[1], key_y, key_x)
+    detail[y, x] = byte(slope * grey + 255.0 * offset)
 
 
 def weigh_colors(
@@ -62,200 +75,149 @@ def weigh_colors(
     u: Array,
     v: Array,
     plate: Array,
+    detail: Array,
     fields: Array,
-    dials: Array,
-    votes: Array,
+    parameters: Array,
+    evidence: Array,
     behind: Array,
     step: float,
 ) -> None:
-    """`votes` gets colour's alpha, how sure colour is, and the luma; `behind` the room's colour."""
-    row = _between_cells(y, step, fields.shape[1])
-    color = quad_color(luma, u, v, y, x)
-    learned, gain = plate_color(plate, y, x), _field(fields, GAIN, row, x)
-    trust = plate_sight(plate, y, x) * _field(fields, TRUST, row, x)
-    room = room_look(_look(fields, ROOM, row, x), learned, gain, trust, dials[NOISE])
-    speaker = speaker_look(_look(fields, SPEAKER, row, x), dials[NOISE])
-    as_room, as_speaker, as_mix, share = explain(color, speaker, room)
+    """Fill `evidence`, and `behind` with the room's colour."""
+    row, column, noise = between_cells(y, step, fields.shape[1]), x + APRON, parameters[NOISE]
+    trust = plate_sight(plate, y, x) * field(fields, TRUST, row, x)
+    local, gain = gaussian_field(fields, ROOM, row, x), field(fields, GAIN, row, x)
+    room = room_model(local, plate_color(plate, y, x), gain, trust, noise)
+    speaker = speaker_model(gaussian_field(fields, SPEAKER, row, x), noise)
+    explained = explain(quad_color(luma, u, v, y, x), speaker, room)
 
-    prior = _field(fields, PRIOR, row, x)
-    mixing = mix(MIXED_AT_EDGE, MIXED_IN_HAIR, _field(fields, WISPS, row, x))
-    mixed = mixing * prior * (1.0 - prior) * as_mix
-    opaque, empty = prior * prior * as_speaker, (1.0 - prior) * (1.0 - prior) * as_room
-    alpha = (opaque + mixed * share) / (opaque + mixed + empty + 1e-30)
-    votes[0, y, x + APRON] = byte(255.0 * alpha)
-    votes[1, y, x + APRON] = byte(255.0 * sureness(as_room, as_speaker, as_mix))
-    votes[2, y, x + APRON] = luma[y, x]
-    behind[0, y, x] = byte(room[0][0] + BLACK)
-    behind[1, y, x], behind[2, y, x] = (
-        byte(room[0][1] + GREY_CHROMA),
-        byte(room[0][2] + GREY_CHROMA),
+    coarse = 255.0 * field(fields, COARSE, row, x)
+    prior = mix(coarse, real(detail[y, x]), field(fields, DETAILED, row, x))
+    evidence[PRIOR, y, column], evidence[PLATE, y, column] = byte(prior), byte(255.0 * trust)
+    for n in range(5):
+        evidence[SHARE + n, y, column] = byte(255.0 * explained[n])
+    evidence[LUMA, y, column] = luma[y, x]
+    evidence[BLUE, y, column], evidence[RED, y, column] = u[y, x], v[y, x]
+    behind[0, y, x], behind[1, y, x] = byte(room[0][0] + BLACK), byte(room[0][1] + GREY_CHROMA)
+    behind[2, y, x] = byte(room[0][2] + GREY_CHROMA)
+
+
+def features(
+    evidence: Array, fields: Array, row: Row, y: int, x: int, radius: int, noise: float
+) -> Vector:
+    """What the perceptron sees. The first two are the prior and colour's alpha."""
+    column = x + APRON
+    color, reach = _color(evidence, y, column), LIKE_LEVELS * noise
+    close = _around(evidence, y, x, (1, 0), color, reach)
+    wide = _around(evidence, y, x, (radius, radius), color, reach)
+    wider = _around(evidence, y, x, (2 * radius + 1, 0), color, reach)
+    prior, share = _share(evidence[PRIOR, y, column]), _share(evidence[SHARE, y, column])
+    alike = 0.3 + wide[0] + wider[0]
+    return (
+        prior,
+        share,
+        _share(evidence[APART, y, column]),
+        _share(evidence[FROM_MIX, y, column]),
+        _share(evidence[FROM_SPEAKER, y, column]),
+        _share(evidence[FROM_ROOM, y, column]),
+        _share(evidence[PLATE, y, column]),
+        (share + close[2]) / (1.0 + close[0]),
+        (0.3 * prior + wide[1] + wider[1]) / alike,
+        (0.3 * share + wide[2] + wider[2]) / alike,
+        0.25 * close[0],
+        0.125 * alike,
+        field(fields, COARSE, row, x),
+        field(fields, ZONE, row, x),
+        field(fields, WISPS, row, x),
+        field(fields, DETAILED, row, x) * (1.0 - field(fields, STALE, row, x)),
     )
 
 
 def decide(
     y: int,
     x: int,
-    votes: Array,
+    evidence: Array,
     fields: Array,
-    dials: Array,
+    weights: Array,
+    parameters: Array,
     behind: Array,
     history: Array,
     decider: Array,
     u: Array,
     v: Array,
     step: float,
+    radius: int,
 ) -> None:
     """Apply the confidence margin, steady the result, and take the room's tint out.
 
     `history` holds alpha, luma and tint.
     """
-    column = x + APRON
-    luma, reach = real(votes[2, y, column]), (GUIDE_SPREAD * dials[NOISE]) ** 2
-    heard, weight = _listen(votes, y, x, luma, reach)
-    by_color = (_share(votes[0, y, column]) + NEAR_WEIGHT * heard) / (1.0 + NEAR_WEIGHT * weight)
+    row, column = between_cells(y, step, fields.shape[1]), x + APRON
+    seen = features(evidence, fields, row, y, x, radius, parameters[NOISE])
+    sureness, correction = perceive(weights, seen)
+    by_color = clamp(seen[1] + MOST_CORRECTION * squash(correction), 0.0, 1.0)
+    colors_say = clamp(0.5 + sureness - parameters[THRESHOLD], 0.0, 1.0)
+    zone = field(fields, ZONE, row, x)
+    alpha = mix(seen[0], by_color, colors_say)
+    alpha *= 1.0 - parameters[FEATHER] * (1.0 - zone)  # inwards, so that no room shows
 
-    row = _between_cells(y, step, fields.shape[1])
-    prior = _field(fields, PRIOR, row, x)
-    by_depth = clamp(0.5 + DEPTH_EDGE_SLOPE * (prior - 0.5), 0.0, 1.0)
-    in_zone = ramp(abs(prior - 0.5), 0.5, 0.495)
-    colors_say = in_zone * beyond_margin(_share(votes[1, y, column]), dials[MARGIN])
-    alpha = mix(by_depth, by_color, colors_say)
-    alpha *= 1.0 - dials[FEATHER] * (1.0 - prior)  # inwards, so that no room shows
-
-    blue, red = real(u[y, x]) - GREY_CHROMA, real(v[y, x]) - GREY_CHROMA
+    luma, blue, red = _color(evidence, y, column)
     tint = red - blue + GREY_CHROMA  # skin may be as bright as the wall
     before, change = _share(history[0, y, column]), abs(luma - real(history[1, y, column]))
     change = max(change, TINT_SHARE * abs(tint - real(history[2, y, column])))
-    still = ramp(change / dials[NOISE], MOVING_FROM, STILL_WITHIN)
-    memory = dials[MEMORY] * in_zone * still
-    alpha = mix(alpha, before, memory * ramp(abs(alpha - before), JUMP, 0.0))
-    history[0, y, column], history[1, y, column] = byte(255.0 * alpha), votes[2, y, column]
-    history[2, y, column] = byte(tint)
-    decider[y, x] = byte(255.0 * colors_say)
+    still = ramp(change / parameters[NOISE], MOVING_FROM, STILL_WITHIN)
+    alpha = mix(alpha, before, parameters[MEMORY] * still * (1.0 - 0.5 * abs(alpha - before)))
+    alpha = clamp(alpha, 1.0 - ZONE_FADE * (1.0 - zone), ZONE_FADE * zone)
+    history[0, y, column], history[1, y, column] = byte(255.0 * alpha), evidence[LUMA, y, column]
+    history[2, y, column], decider[y, x] = byte(tint), byte(255.0 * colors_say)
 
-    speaker = _color(fields, SPEAKER, row, x)
-    blue = _unmixed(blue, speaker[1], real(behind[1, y, x]) - GREY_CHROMA, alpha)
-    red = _unmixed(red, speaker[2], real(behind[2, y, x]) - GREY_CHROMA, alpha)
-    u[y, x], v[y, x] = byte(blue + GREY_CHROMA), byte(red + GREY_CHROMA)
+    speaker = color_field(fields, SPEAKER, row, x)
+    u[y, x] = byte(unmixed(blue, speaker[1] + GREY_CHROMA, real(behind[1, y, x]), alpha))
+    v[y, x] = byte(unmixed(red, speaker[2] + GREY_CHROMA, real(behind[2, y, x]), alpha))
 
 
-def finish(
-    y: int,
-    x: int,
-    history: Array,
-    behind: Array,
-    fields: Array,
-    dials: Array,
-    luma: Array,
-    alpha: Array,
-    step: float,
+def settle(
+    y: int, x: int, evidence: Array, history: Array, alpha: Array, decider: Array, level: int
 ) -> None:
-    """Give each of the quad's pixels its alpha, and take the room's luma out.
-
-    `luma` and `alpha` come as little-endian words, of two pixels side by side.
-    """
-    speaker = _field(fields, SPEAKER, _between_cells(y, step, fields.shape[1]), x) + BLACK
-    ends = speaker, real(behind[0, y, x]), dials[CONTRAST]
-    above, below = max(y - 1, 0), max(min(y + 1, history.shape[1] - 1), 0)
-    upper = _pair(luma[2 * y, x], history, y, above, x, ends)
-    lower = _pair(luma[2 * y + 1, x], history, y, below, x, ends)
-    alpha[2 * y, x], luma[2 * y, x] = upper
-    alpha[2 * y + 1, x], luma[2 * y + 1, x] = lower
-
-
-def settle(y: int, x: int, history: Array, alpha: Array, decider: Array, level: float) -> None:
     """Fill a quad that is far from the outline."""
-    history[0, y, x + APRON] = byte(255.0 * level)
-    # Unlike any colour, so that nothing is remembered.
-    history[1, y, x + APRON] = history[2, y, x + APRON] = 0
-    decider[y, x] = 0
-    alpha[2 * y, 2 * x] = alpha[2 * y, 2 * x + 1] = byte(255.0 * level)
-    alpha[2 * y + 1, 2 * x] = alpha[2 * y + 1, 2 * x + 1] = byte(255.0 * level)
+    history[0, y, x + APRON], decider[y, x] = level, 0
+    # Unlike any colour, so that it is neither remembered nor heard by its neighbours.
+    history[1, y, x + APRON] = history[2, y, x + APRON] = evidence[BLUE, y, x + APRON] = 0
+    evidence[PRIOR, y, x + APRON] = evidence[SHARE, y, x + APRON] = level
+    alpha[2 * y, 2 * x] = alpha[2 * y, 2 * x + 1] = level
+    alpha[2 * y + 1, 2 * x] = alpha[2 * y + 1, 2 * x + 1] = level
 
 
-def _between_cells(quad: int, step: float, cells: int) -> Row:
-    position = clamp((real(quad) + 0.5) * step - 0.5, 0.0, real(cells - 1))
-    first = max(whole(position), 0)
-    return first, min(first + 1, max(cells - 1, 0)), position - real(first)
-
-
-def _field(fields: Array, field: int, row: Row, x: int) -> float:
-    return mix(fields[field, row[0], x], fields[field, row[1], x], row[2])
-
-
-def _color(fields: Array, look: int, row: Row, x: int) -> Color:
-    blue, red = _field(fields, look + 1, row, x), _field(fields, look + 2, row, x)
-    return _field(fields, look, row, x), blue, red
-
-
-def _look(fields: Array, look: int, row: Row, x: int) -> Look:
-    variance = _field(fields, look + 3, row, x), _field(fields, look + 4, row, x)
-    return _color(fields, look, row, x), variance
-
-
-def _listen(votes: Array, y: int, x: int, luma: float, reach: float) -> tuple[float, float]:
-    """The weighted alphas, and the weights, of the four neighbours."""
-    a, b = _vote(votes, y + 1, x + APRON, luma, reach), _vote(votes, y - 1, x + APRON, luma, reach)
-    c = _vote(votes, y, x + (APRON - 1), luma, reach)
-    d = _vote(votes, y, x + (APRON + 1), luma, reach)
-    return a[0] + b[0] + c[0] + d[0], a[1] + b[1] + c[1] + d[1]
-
-
-def _vote(votes: Array, y: int, column: int, luma: float, reach: float) -> tuple[float, float]:
-    y = max(min(y, votes.shape[1] - 1), 0)
-    difference = real(votes[2, y, column]) - luma
-    likeness = reach / (reach + difference * difference)
-    weight = _share(votes[1, y, column]) * likeness * likeness
-    return weight * _share(votes[0, y, column]), weight
+def unmixed(level: float, speaker: float, room: float, alpha: float) -> float:
+    """The speaker's colour: the local one, corrected by as much of the misfit as is theirs."""
+    own = speaker + alpha * (level - mix(room, speaker, alpha))
+    return mix(level, own, real(alpha > 0.02))  # a branch here would not vectorise
 
 
 def _share(level: int) -> float:
     return real(level) / 255.0
 
 
-def _pair(
-    word: int, history: Array, row: int, other_row: int, x: int, ends: Three
-) -> tuple[int, int]:
-    alphas = _nearest_quads(history, 0, row, other_row, x)
-    lumas = _nearest_quads(history, 1, row, other_row, x)
-    left = _pixel(real(whole(word & 255)), lumas[0], alphas[0], ends)
-    right = _pixel(real(whole(word >> 8)), lumas[1], alphas[1], ends)
-    return left[0] | right[0] << 8, left[1] | right[1] << 8
+def _color(evidence: Array, y: int, column: int) -> Color:
+    blue, red = real(evidence[BLUE, y, column]), real(evidence[RED, y, column])
+    return real(evidence[LUMA, y, column]), blue, red
 
 
-def _nearest_quads(
-    history: Array, plane: int, row: int, other_row: int, x: int
-) -> tuple[Three, Three]:
-    """For the left and the right pixel: the quad, and the steps to the two neighbours beside it."""
-    own, above = real(history[plane, row, x + APRON]), real(history[plane, other_row, x + APRON])
-    left = real(history[plane, row, x + (APRON - 1)])
-    right = real(history[plane, row, x + (APRON + 1)])
-    left = left if x > 0 else own
-    right = right if x + 2 * APRON + 1 < history.shape[2] else own
-    return (own, above - own, left - own), (own, above - own, right - own)
+def _around(
+    evidence: Array, y: int, x: int, offset: tuple[int, int], color: Color, reach: float
+) -> Color:
+    """Of four neighbours, a quarter turn apart: how alike they are, and their weighted alphas."""
+    down, right = offset
+    a = _neighbour(evidence, y + down, x + max(APRON + right, 0), color, reach)
+    b = _neighbour(evidence, y - down, x + max(APRON - right, 0), color, reach)
+    c = _neighbour(evidence, y - right, x + max(APRON + down, 0), color, reach)
+    d = _neighbour(evidence, y + right, x + max(APRON - down, 0), color, reach)
+    return a[0] + b[0] + c[0] + d[0], a[1] + b[1] + c[1] + d[1], a[2] + b[2] + c[2] + d[2]
 
 
-def _mean(quads: Three) -> float:
-    return quads[0] + NEIGHBOUR * (quads[1] + quads[2])
-
-
-def _covariance(a: Three, b: Three) -> float:
-    return NEIGHBOUR * (a[1] * b[1] + a[2] * b[2] - NEIGHBOUR * (a[1] + a[2]) * (b[1] + b[2]))
-
-
-def _pixel(luma: float, lumas: Three, alphas: Three, ends: Three) -> tuple[int, int]:
-    """Where a quad is mixed, the luma that the quads missed is the alpha that they missed."""
-    speaker, room, contrast = ends
-    gap, smooth_alpha = speaker - room, _mean(alphas) / 255.0
-    mixed = DETAIL_REACH * smooth_alpha * (1.0 - smooth_alpha)
-    slope = GUIDE_GAIN / 255.0 * _covariance(alphas, lumas) + mixed * gap * GAP_WEIGHT
-    slope /= _covariance(lumas, lumas) + GAP_WEIGHT * gap * gap + DETAIL_FLOOR
-    detail = clamp(slope * (luma - _mean(lumas)), -0.5, 0.5)
-    alpha = clamp(0.5 + (smooth_alpha + detail - 0.5) * contrast, 0.0, 1.0)
-    return byte(255.0 * alpha), byte(_unmixed(luma, speaker, room, alpha))
-
-
-def _unmixed(level: float, speaker: float, room: float, alpha: float) -> float:
-    """The speaker's colour: the local one, corrected by as much of the misfit as is theirs."""
-    own = speaker + alpha * (level - mix(room, speaker, alpha))
-    return mix(level, own, real(alpha > 0.02))  # a branch here would not vectorise
+def _neighbour(evidence: Array, y: int, column: int, color: Color, reach: float) -> Color:
+    y = max(min(y, evidence.shape[1] - 1), 0)
+    luma, blue, red = _color(evidence, y, column)
+    apart = abs(luma - color[0]) + 2.0 * (abs(blue - color[1]) + abs(red - color[2]))
+    weight = reach * reach / (reach * reach + apart * apart)
+    prior, share = _share(evidence[PRIOR, y, column]), _share(evidence[SHARE, y, column])
+    return weight, weight * prior, weight * share

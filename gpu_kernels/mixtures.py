@@ -28,17 +28,21 @@ def learn_mixture(
     x: int,
     samples: Array,
     cells: Array,
-    dials: Array,
+    parameters: Array,
     turns: int,
     model: Array,
     used: Array,
 ) -> None:
     """`used` marks, for each component, the tiles in which it has been part of the room."""
-    row = due_row(y, x, samples, cells, dials, turns)
+    row = due_row(y, x, samples, cells, parameters, turns)
     if row < 0:
         return
-    least = dials[OWN]
-    rate = dials[HASTE] if dials[HASTE] > 0.0 else clamp(dials[OWN + 1] * dials[FRAMES], 1e-6, 1.0)
+    least = parameters[OWN]
+    rate = (
+        parameters[HASTE]
+        if parameters[HASTE] > 0.0
+        else clamp(parameters[OWN + 1] * parameters[FRAMES], 1e-6, 1.0)
+    )
     match, lightest, count, total = -1, 0, 0, 0.0
     while count < model.shape[0] and model[count, WEIGHT, row, x] > 0.0:
         model[count, WEIGHT, row, x] = max(model[count, WEIGHT, row, x] * (1.0 - rate), 1e-12)

@@ -1,4 +1,4 @@
-"""The plate: a picture of the empty room, one value a quad, in int16 planes Y, U, V and SEEN."""
+"""The clean plate: the empty room, one value a quad, in int16 planes Y, U, V and SEEN."""
 
 from gpu_kernels.backend import Array
 from gpu_kernels.colors import Color, between
@@ -15,24 +15,25 @@ def learn_plate(
     luma: Array,
     u: Array,
     v: Array,
-    lesson: Array,
+    update: Array,
     plate: Array,
     step_y: float,
     step_x: float,
 ) -> None:
-    """For each cell, `lesson` is the share of this frame to take in and how well it is known."""
+    """For each cell, `update` is the share of this frame to take in and how well it is known."""
     row, column = max(whole((real(y) + 0.5) * step_y), 0), max(whole((real(x) + 0.5) * step_x), 0)
     seen = quad_color(luma, u, v, y, x)
-    color = between(plate_color(plate, y, x), seen, lesson[0, row, column])
+    color = between(plate_color(plate, y, x), seen, update[0, row, column])
     plate[0, y, x], plate[1, y, x] = _stored(color[0]), _stored(color[1])
-    plate[2, y, x], plate[SEEN, y, x] = _stored(color[2]), _stored(sight(lesson[1, row, column]))
+    plate[2, y, x], plate[SEEN, y, x] = _stored(color[2]), _stored(sight(update[1, row, column]))
 
 
-def relight_plate(y: int, x: int, plate: Array, matrix: Array) -> None:
+def relight_plate(y: int, x: int, plate: Array, matrix: Array, relit: Array) -> None:
     luma, blue, red = plate_color(plate, y, x)
-    plate[0, y, x] = _stored(matrix[0, 0] * luma + matrix[0, 1] * blue + matrix[0, 2] * red)
-    plate[1, y, x] = _stored(matrix[1, 0] * luma + matrix[1, 1] * blue + matrix[1, 2] * red)
-    plate[2, y, x] = _stored(matrix[2, 0] * luma + matrix[2, 1] * blue + matrix[2, 2] * red)
+    relit[0, y, x] = _stored(matrix[0, 0] * luma + matrix[0, 1] * blue + matrix[0, 2] * red)
+    relit[1, y, x] = _stored(matrix[1, 0] * luma + matrix[1, 1] * blue + matrix[1, 2] * red)
+    relit[2, y, x] = _stored(matrix[2, 0] * luma + matrix[2, 1] * blue + matrix[2, 2] * red)
+    relit[SEEN, y, x] = plate[SEEN, y, x]
 
 
 def plate_color(plate: Array, y: int, x: int) -> Color:

@@ -44,39 +44,41 @@ def learn_samples(
     x: int,
     samples: Array,
     cells: Array,
-    dials: Array,
+    parameters: Array,
     turns: int,
     model: Array,
     state: Array,
     closest: Array,
     odds: Array,
 ) -> None:
-    row = due_row(y, x, samples, cells, dials, turns)
+    row = due_row(y, x, samples, cells, parameters, turns)
     if row < 0:
         return
-    least, dice = dials[OWN], _shuffled(_shuffled(row * 8191 + x) + int(dials[SEED]))
+    least, dice = parameters[OWN], _shuffled(_shuffled(row * 8191 + x) + int(parameters[SEED]))
     is_new = state[RADIUS, row, x] == 0.0
-    if is_new or dials[HASTE] > 0.0:
-        for n in range(SAMPLES if is_new else int(dials[HASTE] * real(SAMPLES) + 0.5)):
+    if is_new or parameters[HASTE] > 0.0:
+        for n in range(SAMPLES if is_new else int(parameters[HASTE] * real(SAMPLES) + 0.5)):
             _store(samples, model, row, (dice + 7 * n) % SAMPLES, x)
         state[RADIUS, row, x], state[PERIOD, row, x] = least, FIRST_PERIOD
         return
 
     # A pixel of the room renews a sample of its own and one of a neighbour's. Here the neighbour
     # asks, so that no two calls write to one place.
-    is_room, frames = odds[row, x] >= 1.0, dials[FRAMES]
+    is_room, frames = odds[row, x] >= 1.0, parameters[FRAMES]
     other_row = min(max(row + dice % 3 - 1, 0), odds.shape[0] - 1)
     other_column = min(max(x + (dice >> 2) % 3 - 1, 0), odds.shape[1] - 1)
     chances = real(int(is_room) + int(odds[other_row, other_column] >= 1.0)) * frames
     if real((dice >> 4) & 1023) * state[PERIOD, row, x] < 1024.0 * chances:
         _store(samples, model, row, (dice >> 14) % SAMPLES, x)
 
-    # A lesson stands for several frames, so each step is that many of the paper's.
+    # An update stands for several frames, so each step is that many of the paper's.
     radius, usual = state[RADIUS, row, x], state[USUAL, row, x]
     if is_room:
         usual = mix(usual, real(closest[row, x]), min(frames / real(SAMPLES), 1.0))
     step = min(RADIUS_STEP * frames, 0.5) * radius
-    state[RADIUS, row, x] = max(clamp(dials[OWN + 1] * usual, radius - step, radius + step), least)
+    state[RADIUS, row, x] = max(
+        clamp(parameters[OWN + 1] * usual, radius - step, radius + step), least
+    )
     slowing = frames * (-PERIOD_DOWN if is_room else PERIOD_UP) / (usual + 1.0)
     state[PERIOD, row, x] = clamp(state[PERIOD, row, x] + slowing, SHORTEST_PERIOD, LONGEST_PERIOD)
     state[USUAL, row, x] = usual

@@ -1,4 +1,4 @@
-"""What the two per-pixel models of the room share: their samples, lessons and verdict."""
+"""What the two per-pixel models of the room share: their samples, updates and verdict."""
 
 from typing import NamedTuple
 
@@ -9,18 +9,18 @@ from gpu_kernels.maths import clamp, real, whole
 
 # The odds of each cue are held within this factor of even.
 COLOR_BOUND, DEPTH_BOUND = 8.0, 50.0
-# The dials. A model's own follow.
+# The parameters. A model's own follow.
 TURN, SEED, FRAMES, HASTE, OWN = 0, 1, 2, 3, 4
 
 
-class Lesson(NamedTuple):
+class Update(NamedTuple):
     cells: Array  # on the host's grid: 1 where the room shows
     turns: int  # one row in so many learns
     number: int  # it picks that row, and seeds what is random
     frames: float  # how many of the paper's frames it stands for
     haste: float  # if not 0, this share of the model is replaced whatever the model thinks
 
-    def teach(
+    def apply(
         self,
         backend: Backend,
         kernel: Kernel,
@@ -29,15 +29,18 @@ class Lesson(NamedTuple):
         own: tuple[float, ...],
     ) -> None:
         turn, seed = self.number % self.turns, self.number % 2**20
-        dials = np.array([turn, seed, self.frames, self.haste, *own], np.float32)
-        given = backend.upload("lesson cells", self.cells), backend.upload("lesson dials", dials)
+        parameters = np.array([turn, seed, self.frames, self.haste, *own], np.float32)
+        given = (
+            backend.upload("update cells", self.cells),
+            backend.upload("update parameters", parameters),
+        )
         shape = -(-samples.shape[1] // self.turns), samples.shape[2]
         backend.run(kernel, shape, samples, *given, self.turns, *model)
 
 
-def due_row(call: int, x: int, samples: Array, cells: Array, dials: Array, turns: int) -> int:
-    """The row that a lesson's call stands for, or -1 if that pixel is not to learn."""
-    row, rows, columns = call * turns + int(dials[TURN]), samples.shape[1], samples.shape[2]
+def due_row(call: int, x: int, samples: Array, cells: Array, parameters: Array, turns: int) -> int:
+    """The row that an update's call stands for, or -1 if that pixel is not to learn."""
+    row, rows, columns = call * turns + int(parameters[TURN]), samples.shape[1], samples.shape[2]
     down = whole((real(row) + 0.5) * (real(cells.shape[0]) / real(rows)))
     across = whole((real(x) + 0.5) * (real(cells.shape[1]) / real(columns)))
     return row if row < rows and cells[down, across] else -1

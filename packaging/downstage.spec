@@ -11,7 +11,8 @@ analysis = Analysis(
     pathex=[str(ROOT)],
     # Sources and methods are imported by name, from their tables.
     hiddenimports=[module for package in PACKAGES for module in collect_submodules(package)],
-    datas=collect_data_files("assets") + copy_metadata("downstage"),
+    datas=[file for package in PACKAGES for file in collect_data_files(package)]
+    + copy_metadata("downstage"),
     # Numba caches a kernel in NUMBA_CACHE_DIR only if its source file exists.
     module_collection_mode=dict.fromkeys(PACKAGES, "pyz+py"),
     excludes=["cuda", "cupy", "numba_cuda", "nvidia", "mypy", "tkinter"],

@@ -6,6 +6,8 @@ from gpu_kernels.backend import Array
 
 # In frame widths. It stands in where the lens is not known: about 70 degrees, as on most webcams.
 USUAL_FOCAL = 0.72
+# Depth that comes aligned does not say where its imagers were. These are a D435's.
+USUAL_IMAGERS_M = 0.015, 0.065
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class DepthCamera:
     lens: Lens
     rotation: tuple[float, ...]  # 3x3, row by row
     translation_m: tuple[float, ...]
+    baseline_m: float = 0.05  # from its left imager, in which depth is given, to its right one
+    color_distortion: tuple[float, ...] = (0.0,) * 5  # Brown-Conrady: k1, k2, p1, p2, k3
 
 
 @dataclass(frozen=True)
@@ -47,3 +51,10 @@ class Frame:
     @property
     def size(self) -> tuple[int, int]:
         return self.color.shape[1], self.color.shape[0]
+
+    @property
+    def imagers_m(self) -> tuple[float, float]:
+        """How far to the right of the colour camera the two views are that depth comes from."""
+        if camera := self.depth_camera:
+            return camera.translation_m[0], camera.translation_m[0] + camera.baseline_m
+        return (0.0, self.baseline_m) if self.depth is None else USUAL_IMAGERS_M

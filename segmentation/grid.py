@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,14 +20,28 @@ def grid_shape(frame_shape: tuple[int, ...]) -> tuple[int, int]:
     return max(round(rows / cell_px), 1), max(round(columns / cell_px), 1)
 
 
+class Window(NamedTuple):
+    """A part of the grid, in cells."""
+
+    top: int
+    left: int
+    rows: int
+    columns: int
+
+    @property
+    def cells(self) -> tuple[slice, slice]:
+        return slice(self.top, self.top + self.rows), slice(self.left, self.left + self.columns)
+
+
 @dataclass(frozen=True)
 class Grid:
     """One frame on the grid, in float32 on the host."""
 
     color: Array  # 3 x rows x columns: Y, U and V, each 0 for black
-    nearness: Array  # 1 / metres, in which stereo noise is even; 0 where not measured
-    focal: float  # in cells: a thing w metres wide covers w * focal * nearness of them
+    inverse_depth: Array  # 1 / metres, in which stereo noise is even; 0 where not measured
+    focal: float  # in cells: a thing w metres wide covers w * focal * inverse_depth of them
     time_s: float
+    elapsed_s: float = 1 / 30  # since the last frame
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -35,4 +50,6 @@ class Grid:
     @cached_property
     def depth_m(self) -> Array:
         """0 where not measured."""
-        return np.reciprocal(self.nearness, np.zeros_like(self.nearness), where=self.nearness > 0)
+        return np.reciprocal(
+            self.inverse_depth, np.zeros_like(self.inverse_depth), where=self.inverse_depth > 0
+        )

@@ -11,7 +11,7 @@ from segmentation.grid import Grid
 class Cue(StrEnum):
     DEPTH = "depth"
     NETWORK = "network"
-    SCAN = "room scan"
+    SCAN = "room scan"  # only while it fits the room
     STEREO = "stereo"
 
 
@@ -37,4 +37,3 @@ class Matte:
     heads: tuple[Head, ...] = ()  # of the people shown, the one followed longest first
     cues: frozenset[Cue] = frozenset()
     lacking: str = ""  # what the method needs, when it can show nobody for want of it
-    scan_dropped: bool = False  # the room scan no longer fits, and has been let go

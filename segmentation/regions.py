@@ -23,6 +23,18 @@ class Regions:
         return cls(labels, *_measure(labels, count))
 
     @property
+    def rising(self) -> Array:
+        """Whether each region comes up from the picture's lower edge."""
+        rising: Array = self.boxes[:, 1] + self.boxes[:, 3] >= len(self.labels) - 2
+        return rising
+
+    @property
+    def at_side(self) -> Array:
+        left, _, columns, _, _ = self.boxes.T
+        at_side: Array = (left == 0) | (left + columns == self.labels.shape[1])
+        return at_side
+
+    @property
     def areas(self) -> Array:
         return self.boxes[:, 4]
 
@@ -33,14 +45,23 @@ class Regions:
         """Whether each region has a cell in `mask`."""
         return _touch(self.labels, mask, len(self.boxes))
 
-    def only(self, labels: list[int]) -> Array:
-        chosen = np.zeros(len(self.boxes), np.uint8)
-        chosen[labels] = 1
-        return self.cells(chosen) if labels else np.zeros(self.labels.shape, np.uint8)
+    def only(self, label: int | np.intp) -> Array:
+        mask: Array = (self.labels == label).view(np.uint8)
+        return mask
 
     def cells(self, chosen: Array) -> Array:
         """The mask of the regions for which `chosen` is true."""
         return _look_up(self.labels, chosen.astype(np.uint8))
+
+
+def area(mask: Array) -> int:
+    return cv2.countNonZero(mask)
+
+
+def joined(mask: Array, anchor: Array) -> Array:
+    """The regions of `mask` that have a cell in `anchor`."""
+    parts = Regions.of(mask)
+    return parts.cells(parts.touch(anchor))
 
 
 @sequential

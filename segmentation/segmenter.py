@@ -3,23 +3,38 @@
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
+from importlib import import_module
+from typing import Protocol
 
 import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array, Backend
-from segmentation.frame import Frame, Lens
-from segmentation.matte import Matte
-from segmentation.methods.method import Method, start_method
-from segmentation.networks import Networks
+from segmentation.background.model import Background
+from segmentation.depth.surfaces import find_surfaces
+from segmentation.frame import Frame
+from segmentation.intake import Intake
+from segmentation.matte import Cue, Matte
+from segmentation.matting.refiner import Refiner
+from segmentation.methods import METHODS
+from segmentation.observation import Observation
+from segmentation.person.networks import Networks
 from segmentation.stopwatch import Stopwatch
 from segmentation.tuning import Tuning
 from segmentation.views import View, draw
-from segmentation.workbench import Workbench
 
 __all__ = ["Segmenter", "View"]
 
 SCAN_FRAMES = 8  # more would hardly lower the noise, and they are kept for a change of method
+
+
+class Method(Protocol):
+    def __init__(
+        self, intake: Intake, background: Background, refiner: Refiner, stopwatch: Stopwatch
+    ) -> None: ...
+
+    def segment(self, seen: Observation, tuning: Tuning) -> Matte:
+        """Also teach the background. Without the method's input, return `refiner.nobody`."""
 
 
 class Segmenter:
@@ -30,20 +45,14 @@ class Segmenter:
         self.networks: Networks | None = None  # may be set at any time
         self._scan: list[Frame] = []
         self._set_up_for: tuple[tuple[int, int], str, bool] | None = None
+        self._click: tuple[float, float] | None = None
         self._last: tuple[Frame, Matte] | None = None
 
     def segment(self, frame: Frame, tuning: Tuning) -> Matte:
         by_views = frame.baseline_m > 0 and not tuning.use_depth  # then the scan's depth is too
         if self._set_up_for != (frame.size, tuning.method, by_views):
-            scan = [_resized(still, frame) for still in self._scan if _same_shape(still, frame)]
-            scan = [replace(still, depth=None) if by_views else still for still in scan]
-            self._bench = Workbench(self._backend, frame.size, self._stopwatch, scan)
-            self._method: Method = start_method(tuning.method, self._bench)
-            self._set_up_for = frame.size, tuning.method, by_views
-        self._bench.networks = self.networks
-        matte = self._method.segment(frame, self._bench.take(frame, tuning), tuning)
-        if self._scan and not self._bench.room.scanned:
-            self._scan, matte = [], replace(matte, scan_dropped=True)
+            self._set_up(frame, tuning.method, by_views)
+        matte = self._method.segment(self._observe(frame, tuning), tuning)
         self._last = frame, matte
         return matte
 
@@ -53,14 +62,40 @@ class Segmenter:
 
     def choose(self, x: float, y: float) -> None:
         """Show only the person at this point (0-1 each way); on the room, choose automatically."""
-        if self._last:
-            self._bench.clicked = x, y
+        self._click = (x, y) if self._last else None
 
     def view(self, name: View) -> Array:
         """Explain the last frame as an RGB picture of the frame's shape, for the preview alone."""
         if self._last is None:
             return np.zeros((1, 1, 3), np.uint8)
-        return draw(name, *self._last, self._bench)
+        return draw(name, *self._last, self._backend, self.refiner)
+
+    def _set_up(self, frame: Frame, method: str, by_views: bool) -> None:
+        scan = [_resized(still, frame) for still in self._scan if _same_shape(still, frame)]
+        scan = [replace(still, depth=None) if by_views else still for still in scan]
+        self._intake = Intake(self._backend, frame.size)
+        self._background = Background(self._intake, scan)
+        self.refiner = Refiner(self._intake, self._background, self._stopwatch)
+        module, _, name = METHODS[method].location.rpartition(".")
+        kind: type[Method] = getattr(import_module(f"segmentation.{module}"), name)
+        self._method = kind(self._intake, self._background, self.refiner, self._stopwatch)
+        self._set_up_for = frame.size, method, by_views
+
+    def _observe(self, frame: Frame, tuning: Tuning) -> Observation:
+        grid = self._intake.take(frame, tuning.use_depth)
+        self._stopwatch.lap("intake")
+        surfaces, room = find_surfaces(grid, frame.imagers_m), self._background.update(grid)
+        networks = self.networks if tuning.use_model else None
+        at_hand = {
+            Cue.DEPTH: surfaces,
+            Cue.NETWORK: networks,
+            Cue.SCAN: self._background.scan_fits,
+            Cue.STEREO: self._intake.match,
+        }
+        cues = frozenset(cue for cue, present in at_hand.items() if present)
+        click, self._click = self._click, None
+        self._stopwatch.lap("cues")
+        return Observation(frame, grid, surfaces, room, networks, cues, click)
 
 
 def _same_shape(still: Frame, frame: Frame) -> bool:
@@ -71,6 +106,6 @@ def _resized(still: Frame, frame: Frame) -> Frame:
     if still.size == frame.size:
         return still
     scale, lens = frame.size[0] / still.size[0], still.lens
-    lens = Lens(lens.fx * scale, lens.fy * scale, lens.cx * scale, lens.cy * scale)
+    lens = replace(lens, **{name: scale * getattr(lens, name) for name in ("fx", "fy", "cx", "cy")})
     color = cv2.resize(still.color, frame.size, interpolation=cv2.INTER_AREA)
     return replace(still, color=color, lens=lens, right=None)

@@ -5,10 +5,10 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from gpu_kernels.backend import Array
+from gpu_kernels.backend import Array, Backend
 from segmentation.frame import Frame
 from segmentation.matte import Matte
-from segmentation.workbench import Workbench
+from segmentation.matting.refiner import Refiner
 
 View = Literal["depth", "zone", "decider", "matte"]
 
@@ -16,16 +16,16 @@ AMBER, BLUE, ORANGE = (255, 184, 0), (64, 132, 255), (255, 122, 26)
 NEAREST_M, FARTHEST_M = 0.3, 4.0
 
 
-def draw(name: View, frame: Frame, matte: Matte, bench: Workbench) -> Array:
+def draw(name: View, frame: Frame, matte: Matte, backend: Backend, refiner: Refiner) -> Array:
     if name == "depth":
         return _enlarged(_depth(matte.grid.depth_m), frame, cv2.INTER_NEAREST)
-    alpha, decider = bench.intake.backend.download(matte.alpha, bench.edge.decider)
+    alpha, decider = backend.download(matte.alpha, refiner.fine.decider)
     alpha = alpha[: frame.size[1], : frame.size[0]]
     if name == "matte":
         return cv2.cvtColor(alpha, cv2.COLOR_GRAY2RGB)
     grey = cv2.cvtColor(frame.color, cv2.COLOR_RGB2GRAY)
     picture = cv2.cvtColor(cv2.addWeighted(grey, 0.45, alpha, 0.2, 0), cv2.COLOR_GRAY2RGB)
-    prior = cv2.resize(bench.zone.planes[0], decider.shape[::-1])
+    prior = cv2.resize(refiner.zone, decider.shape[::-1])
     in_zone = abs(prior - 0.5) < 0.497
     zone, by_color = (
         _enlarged(quads.view(np.uint8), frame, cv2.INTER_NEAREST)

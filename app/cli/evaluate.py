@@ -40,13 +40,14 @@ def run_trials(folders: list[Path], methods: dict[str, Settings], scan: bool) ->
         raise UserError(f"--scan needs a recording of the empty room in {bare[0] / 'room'}.")
     alike = len({recording.name for recording in recordings}) < len(recordings)
     shared = next(iter(methods.values()))
-    networks = networks_for(shared)
+    backend = backend_for(shared)
+    networks = networks_for(shared, backend)
     results: Results = {method: {} for method in methods}
     for recording in recordings:
         name = str(recording.folder) if alike else recording.name
         room = shared.changed(room=recording.folder / "room" if scan else None)
         stills = scan_for(room, recording.size)
-        runners = [Runner(own, backend_for(own), networks, stills) for own in methods.values()]
+        runners = [Runner(own, backend, networks, stills) for own in methods.values()]
         for labelled in with_progress(recording.with_truth(), "Scoring", recording.count):
             for runner in runners:
                 runner.take(*labelled)

@@ -1,21 +1,25 @@
 """What the offline commands share: the frames they read and the processor they start from."""
 
 import sys
+from dataclasses import replace
 
 from numba.core import event
 
+from app.backends import choose_backend
 from app.cli.progress import COMPILING
 from app.errors import UserError
+from app.networks import fetch_light, fetch_matting
 from app.picture import Picture
 from app.pipeline.processor import Processor
 from app.pipeline.room import recorded_scan
 from app.settings import Settings
 from app.stderr import say
-from app.weights import fetch_networks
-from gpu_kernels.backend import Backend, BackendError, open_backend
+from gpu_kernels.backend import Backend, BackendError
 from segmentation.frame import Frame
-from segmentation.matte import Matte
-from segmentation.networks import Networks
+from segmentation.matte import Cue, Matte
+from segmentation.person.networks import Networks
+
+SCAN_SET_ASIDE = "The room scan does not fit this room, and is set aside until it does."
 
 
 class CompileNotice(event.Listener):  # type: ignore[misc]
@@ -50,8 +54,8 @@ class Job:
     def process(self, frame: Frame) -> tuple[Picture, Matte]:
         picture, matte = self.processor.process(frame, self.settings)
         stage = self.processor.stage
-        dropped = "The room scan does not fit this room, and is not used." * matte.scan_dropped
-        for problem in matte.lacking, stage.problem, dropped:
+        is_aside = self.settings.room is not None and Cue.SCAN not in matte.cues
+        for problem in matte.lacking, stage.problem, SCAN_SET_ASIDE * is_aside:
             if problem not in self.said:
                 self.said.add(problem)
                 say(problem)
@@ -70,7 +74,7 @@ class Job:
 
 def backend_for(settings: Settings) -> Backend:
     try:
-        return open_backend(settings.backend)
+        return choose_backend(settings.backend)
     except BackendError as error:
         raise UserError(str(error)) from None
 
@@ -85,9 +89,15 @@ def scan_for(settings: Settings, size: tuple[int, int]) -> list[Frame]:
     return scan
 
 
-def networks_for(settings: Settings) -> Networks | None:
+def networks_for(settings: Settings, backend: Backend) -> Networks | None:
+    """Only a quality that was asked for by name is worth ending the command for."""
+    networks = None
     try:
-        return fetch_networks(settings.models) if settings.model else None
+        networks = fetch_light(settings.models) if settings.model else None
+        if networks and settings.quality != "light":
+            networks = replace(networks, matting=fetch_matting(settings.models, backend))
     except UserError as error:
+        if settings.quality == "best":
+            raise
         say(str(error))
-        return None
+    return networks

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from app import cures, weights
+from app import backends, cures
 from app.doctor.finding import Finding
+from app.networks import weights
 
 
 def window_fault() -> str:
@@ -43,7 +44,12 @@ def check_gpu() -> Iterator[Finding]:
 
     try:
         open_backend("cuda")
-        yield Finding("ok", "CUDA works.")
+        verdict = backends.remembered() or backends.try_gpu()
+        use = "takes" if verdict.takes_gpu else "leaves"
+        text = (
+            f"--backend auto {use} the {backends.gpu_at_hand().partition(',')[0]}. {verdict.reason}"
+        )
+        yield Finding("ok" if verdict.takes_gpu else "note", text)
     except BackendError as error:
         if shutil.which("nvidia-smi"):
             yield Finding("note", str(error))

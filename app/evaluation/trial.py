@@ -14,7 +14,7 @@ from app.sources.clip import Clip
 from app.sources.recording import Recording, numbered
 from gpu_kernels.backend import Array, Backend
 from segmentation.frame import Frame
-from segmentation.networks import Networks
+from segmentation.person.networks import Networks
 from segmentation.segmenter import Segmenter
 
 

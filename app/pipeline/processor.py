@@ -1,5 +1,7 @@
 """Takes one frame through segmenter and stage. The window, run, render and bench all call this."""
 
+import cv2
+
 from app.picture import Picture
 from app.settings import Settings
 from app.stage.stage import Stage
@@ -12,6 +14,7 @@ from segmentation.stopwatch import Stopwatch
 
 class Processor:
     def __init__(self, backend: Backend, size: tuple[int, int], live: bool) -> None:
+        cv2.setNumThreads(1)  # its pool spins between frames, on cores that the call needs
         self.backend, self.stopwatch = backend, Stopwatch()
         self.segmenter = Segmenter(backend, self.stopwatch)
         self.stage = Stage(backend, size, live)

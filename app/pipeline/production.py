@@ -1,11 +1,13 @@
 """The segmentation thread: takes the newest frame through the processor."""
 
 import logging
+import threading
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from app import backends
 from app.picture import Picture
 from app.pipeline.broadcast import Broadcast, Shot
 from app.pipeline.capture import Captured, Feed
@@ -40,7 +42,7 @@ class Production(Worker):
         self.room = Room()
         self.click: tuple[float, float] | None = None  # in the camera's picture, until it is used
         self.cues: frozenset[Cue] = frozenset()
-        self.lacking = self.backend_problem = ""
+        self.lacking = self.backend_problem = self.quality = ""
         self.busy_since_s: float | None = None
         self._controls, self._feed = controls, feed
         self._broadcast, self._turn_page = broadcast, turn_page
@@ -48,7 +50,8 @@ class Production(Worker):
         self._learned_from: Feed | None = None
         self._backend_asked = controls.settings.backend
         self._backend: Backend | None = None
-        self._retry_s = 0.0
+        self._trial: threading.Thread | None = None
+        self._has_tried, self._retry_s = False, 0.0
 
     def offer(self, captured: Captured) -> None:
         self._inbox.append(captured)
@@ -94,7 +97,10 @@ class Production(Worker):
             processor.forget()
             self._learned_from = captured.feed
         segmenter, view = processor.segmenter, self._controls.view
-        segmenter.networks = self.weights.networks if self.weights else None
+        if self.weights:
+            self.weights.choose(settings.quality, processor.backend)
+        segmenter.networks = networks = self.weights.networks if self.weights else None
+        self.quality = "" if not networks else "best" if networks.matting else "light"
         self.room.prepare(segmenter, captured.feed.key, settings)
         if click := self.click:
             self.click = None
@@ -119,7 +125,9 @@ class Production(Worker):
         with suppress(Exception):  # if it matters, a live frame will meet it too, and report it
             if feed := self._feed():  # so that the backdrop shows while kernels compile
                 self._processor_for(self._controls.output_size(feed.size))
-            rehearsal.compile_ahead(self._controls.settings.backend, networks)
+            rehearsal.compile_ahead(
+                backends.settled(self._controls.settings.backend) or "cpu", networks
+            )
 
     def _load_weights(self, settings: Settings) -> None:
         if self.weights and (not settings.model or self.weights.folder != settings.models):
@@ -132,7 +140,9 @@ class Production(Worker):
         from app.pipeline.processor import Processor
 
         asked = self._controls.settings.backend
-        if asked != self._backend_asked:
+        if has_verdict := bool(self._trial and not self._trial.is_alive()):
+            self._trial = None
+        if asked != self._backend_asked or has_verdict:
             self._backend_asked, self._backend, self.backend_problem = asked, None, ""
         backend = self._backend = self._backend or self._open_backend()
         if self.processor is None or self.processor.stage.size != size:
@@ -143,8 +153,13 @@ class Production(Worker):
         return self.processor
 
     def _open_backend(self) -> Backend:
+        name = backends.settled(self._backend_asked)
+        if name is None and not self._has_tried:
+            self._trial = threading.Thread(target=backends.try_gpu, name="GPU trial", daemon=True)
+            self._has_tried, self.backend_problem = True, backends.ON_TRIAL
+            self._trial.start()
         try:
-            return open_backend(self._backend_asked)
+            return open_backend(name or "cpu")
         except BackendError as error:
             self.backend_problem = str(error)
             return open_backend("cpu")

@@ -12,7 +12,7 @@ from app.errors import UserError
 from app.stage.warm_up import warm_up
 from gpu_kernels.backend import BackendName, open_backend
 from segmentation.frame import DepthCamera, Frame, Lens
-from segmentation.networks import Networks
+from segmentation.person.networks import Networks
 from segmentation.segmenter import Segmenter
 from segmentation.tuning import Tuning
 

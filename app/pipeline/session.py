@@ -7,8 +7,6 @@ from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING, Any, Self
 
-import cv2
-
 from app.pipeline.broadcast import Broadcast
 from app.pipeline.capture import Capture, Captured, Feed
 from app.pipeline.controls import Controls, Preview
@@ -42,7 +40,6 @@ class Session:
         self.broadcast.on_free = self.production.wake
 
     def __enter__(self) -> Self:
-        cv2.setNumThreads(1)  # its pool spins between frames, on cores that the call needs
         for worker in (self.capture, self.production, self.broadcast):
             worker.start()
         return self
@@ -124,6 +121,7 @@ class Session:
             latency_ms=1000 * median(late_s for _, late_s in recent) if recent else 0.0,
             backend=processor.backend.name if processor else "",
             cues=production.cues if recent else frozenset(),
+            quality=production.quality,
             compiled=compiled,
             scanning=production.room.wish == "scan",
             scanned=production.room.scanned,

@@ -15,7 +15,8 @@ class Status:
     latency_ms: float  # from the source's frame to the end of `send`
     backend: str
     cues: frozenset[Cue]
-    compiled: int | None  # kernels so far, while they are being compiled
+    quality: str  # best or light, as it runs; empty without a network
+    compiled: float | None  # the share of the kernels, while they are being compiled
     scanning: bool
     scanned: bool
     scan_set_aside: bool  # it has not fitted for a while

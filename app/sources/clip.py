@@ -20,9 +20,9 @@ class Clip:
         limit = ceil(self._seconds * source.fps) if self._seconds else None
         self.count = min(filter(None, (source.count, limit)), default=None)  # roughly
 
-    def frames(self) -> Iterator[Frame]:
+    def frames(self, raw: bool = False) -> Iterator[Frame]:
         start_s = None
-        for frame in self._source.frames():
+        for frame in self._source.raw_frames() if raw else self._source.frames():
             start_s = frame.time_s if start_s is None else start_s
             if self._seconds and frame.time_s - start_s > max(self._seconds - 1e-4, 0):
                 return

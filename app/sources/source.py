@@ -28,6 +28,13 @@ class Source(Protocol):
     def frames(self) -> Iterator[Frame]:
         """Every frame, from the first. A camera that stops raises within about a second."""
 
+    def raw_frames(self) -> Iterator[Frame]:
+        """The same, decoded but not yet `developed`, so that `bench` can time that."""
+        return self.frames()
+
+    def developed(self, raw: Frame) -> Frame:
+        return raw
+
     def adjust(self, settings: Settings) -> None:
         """Apply exposure, white balance and mains frequency, if the source has them."""
         return

@@ -47,22 +47,23 @@ class Stereo(Source):
         self._baseline_m = float(-second[0, 3] / second[0, 0])  # below 0: the right view is first
 
     def frames(self) -> Iterator[Frame]:
-        width = self.size[0]
+        return map(self.developed, self.raw_frames())
+
+    def raw_frames(self) -> Iterator[Frame]:
         for frame in self._source.frames():
-            if frame.size[0] > width:
-                views = [frame.color[:, :width], frame.color[:, -width:]]
-            elif frame.right is not None:
-                views = [frame.color, frame.right]
-            else:
-                continue  # one of its two pictures has been deleted
-            left, right = [
-                cv2.remap(view, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-                for view, maps in zip(views, self._maps, strict=True)
-            ][:: 1 if self._baseline_m > 0 else -1]
-            yield Frame(
-                left, frame.time_s, self._lens, right=right, baseline_m=abs(self._baseline_m)
-            )
+            if frame.size[0] > self.size[0] or frame.right is not None:  # else one has been deleted
+                yield frame
         self.notice = self._source.notice
+
+    def developed(self, raw: Frame) -> Frame:
+        width = self.size[0]
+        halves = [raw.color[:, :width], raw.color[:, -width:]]
+        views = halves if raw.size[0] > width or raw.right is None else [raw.color, raw.right]
+        left, right = [
+            cv2.remap(view, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+            for view, maps in zip(views, self._maps, strict=True)
+        ][:: 1 if self._baseline_m > 0 else -1]
+        return Frame(left, raw.time_s, self._lens, right=right, baseline_m=abs(self._baseline_m))
 
     def close(self) -> None:
         self._source.close()

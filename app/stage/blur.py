@@ -53,11 +53,11 @@ def _blurred(matte: Matte) -> Array:
     weighted = [_shrunk(plane) for plane in (*(grid.color * seen), seen)]
     room = _filled(cv2.merge(weighted))
     far: Array = cv2.GaussianBlur(room, (0, 0), FAR_SIGMA)
-    speaker_nearness = cv2.mean(grid.nearness, matte.speaker)[0]
+    speaker_nearness = cv2.mean(grid.inverse_depth, matte.speaker)[0]
     if speaker_nearness == 0:
         return far
-    nearness = _shrunk(grid.nearness * seen) / np.maximum(weighted[3], 1e-3)
-    sharpness: Array = np.clip((FAR * nearness / speaker_nearness - 1) / (FAR - 1), 0, 1)
+    inverse_depth = _shrunk(grid.inverse_depth * seen) / np.maximum(weighted[3], 1e-3)
+    sharpness: Array = np.clip((FAR * inverse_depth / speaker_nearness - 1) / (FAR - 1), 0, 1)
     sharpness = cv2.GaussianBlur(sharpness, (0, 0), FAR_SIGMA)
     near = cv2.GaussianBlur(room, (0, 0), NEAR_SIGMA)
     return cv2.blendLinear(near, far, sharpness, 1 - sharpness)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from time import monotonic
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -11,15 +12,18 @@ from app.pipeline.status import Status
 from app.pipeline.worker import explain
 from app.settings import Settings
 from app.storage.settings import SettingsStore
+from segmentation.matte import Cue
 
 T = TypeVar("T")
 
 TICK_MS, HIDDEN_TICK_MS, SAVE_AFTER_MS = 125, 500, 500
+DROPOUT_S = 1.5
 
 
 class Model(QObject):
     changed = Signal(Settings)  # by a widget, `downstage ctl` or a gesture
     ticked = Signal(Status)
+    depth_changed = Signal(bool)  # whether the cut-out has depth
     told = Signal(str)  # something that the user asked for has failed
     _finished = Signal(object)
 
@@ -35,6 +39,7 @@ class Model(QObject):
         self._ticks.start()
         self._saving = QTimer(self, singleShot=True, interval=SAVE_AFTER_MS)
         self._saving.timeout.connect(self._save)
+        self._has_depth, self._depth_s = True, monotonic()
         self.driver_fault = ""  # as found at launch, until a start shows how things stand
         self.read(_driver_fault, lambda fault: setattr(self, "driver_fault", fault))
 
@@ -75,7 +80,8 @@ class Model(QObject):
         self._announce()
         if self.session.on_air_wanted or self.session.broadcast.problem:
             self.driver_fault = ""
-        self.ticked.emit(self.session.status)
+        self.ticked.emit(status := self.session.status)
+        self._note_depth(status)
 
     def close(self) -> None:
         self._ticks.stop()
@@ -84,6 +90,15 @@ class Model(QObject):
         self.blockSignals(True)
         self._reader.shutdown(wait=False, cancel_futures=True)
         self._writer.shutdown()
+
+    def _note_depth(self, status: Status) -> None:
+        """A moment's drop-out does not rearrange the window."""
+        if Cue.DEPTH in status.cues or not status.fps:
+            self._depth_s = monotonic()
+        has_depth = monotonic() - self._depth_s < DROPOUT_S
+        if status.fps and has_depth != self._has_depth:
+            self._has_depth = has_depth
+            self.depth_changed.emit(has_depth)
 
     def _announce(self) -> None:
         if (settings := self.settings) is not self._announced:

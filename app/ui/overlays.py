@@ -42,7 +42,7 @@ class Overlays:
             headline, detail = "Scanning", "Stay out of the picture"
         elif status.compiled is not None:
             headline = "Getting ready"
-            detail = f"Compiling for this computer, once only.\n{status.compiled} kernels done"
+            detail = "Compiling for this computer, once only."
         elif status.source_problem:
             headline, detail = "No picture", "It comes back by itself when the source does"
         elif not (status.backend and status.source_name):
@@ -50,5 +50,7 @@ class Overlays:
         restyle(self._headline, "counting", bool(countdown))
         self._headline.setText(headline)
         self._detail.setText(detail)
+        self._busy.setMaximum(0 if status.compiled is None else 100)
+        self._busy.setValue(round(100 * (status.compiled or 0)))
         self._busy.setVisible(not (countdown or status.source_problem))
         self._card.setVisible(bool(headline))

@@ -14,6 +14,11 @@ from segmentation.methods import METHODS, Parameter
 
 SIZES = {None: "Automatic", (640, 360): "360p", (1280, 720): "720p", (1920, 1080): "1080p"}
 RATES = {None: "As the camera", 15: "15 fps", 24: "24 fps", 30: "30 fps", 60: "60 fps"}
+QUALITIES = {"auto": "Automatic", "best": "Best", "light": "Light"}
+MARGIN_NOTES = {  # by whether there is depth
+    True: "Low trusts colour, high trusts depth.",
+    False: "Low trusts colour, high trusts the person network.",
+}
 
 
 def heading(text: str) -> QLabel:
@@ -65,10 +70,15 @@ def cut_out_page(model: Model, room_scan: QWidget) -> QWidget:
 
     fold = button("Advanced", unfold, "next", "Other methods, their parameters, and the cues")
     fold.setObjectName("fold")
+    margin_note = label(MARGIN_NOTES[True], "note", True)
+    reach = slider(model, "reach_m", "Reach", (0.05, 2.55), "{:.2f} m".format, automatic=0.55)
+    model.depth_changed.connect(lambda has_depth: margin_note.setText(MARGIN_NOTES[has_depth]))
+    model.depth_changed.connect(reach.setVisible)
     return page(
+        choice(model, "quality", "Quality", QUALITIES),
         slider(model, "margin", "Confidence margin", written="{:.2f}".format),
-        label("Low trusts colour, high trusts depth.", "note", True),
-        slider(model, "reach_m", "Reach", (0.05, 2.55), "{:.2f} m".format, automatic=0.55),
+        margin_note,
+        reach,
         slider(model, "softness", "Edge softness"),
         room_scan,
         fold,

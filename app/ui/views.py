@@ -38,6 +38,7 @@ class Views(QWidget):
     def __init__(self, show_view: Callable[["View | None"], None]) -> None:
         super().__init__()
         self._show_view, self._group = show_view, QButtonGroup(self)
+        self._has_depth = True
         self.legend = label(style="note")
         self.legend.setTextFormat(Qt.TextFormat.RichText)
         for view, (name, tip, _) in VIEWS.items():
@@ -51,10 +52,18 @@ class Views(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         self._group.buttons()[0].click()
 
+    def offer_depth(self, has_depth: bool) -> None:
+        """Without depth there is no view of it, and the network decides in its place."""
+        self._has_depth, buttons = has_depth, self._group.buttons()
+        depth = buttons[list(VIEWS).index("depth")]
+        depth.setVisible(has_depth)
+        next((one for one in buttons if one.isChecked() and one is not depth), buttons[0]).click()
+
     def _choose(self, view: "View | None") -> None:
         self._show_view(view)
         keys = [
             f'<span style="color:{color}">■</span> {meaning}'
             for color, meaning in VIEWS[view][2].items()
         ]
+        keys = keys if self._has_depth else [key.replace("depth", "the network") for key in keys]
         self.legend.setText(" &nbsp; ".join([*keys, "· &nbsp; preview only"]) if keys else "")

@@ -35,6 +35,7 @@ from app.ui.theme import app_icon, apply_theme
 from app.ui.toolbar import Toolbar
 from app.ui.views import Views
 from app.ui.widgets import STRETCH, column, describe, holding, label, row
+from segmentation.matte import Cue
 
 SIDEBAR_PX, HEADER_PX = 332, 36
 FIGURES_EVERY_S = 0.5
@@ -77,6 +78,7 @@ class Window(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
         model.follow(self._follow_theme)
         model.ticked.connect(self._show)
+        model.depth_changed.connect(self._views.offer_depth)
         model.tick()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -159,6 +161,9 @@ class Window(QMainWindow):
 def figures(status: Status) -> str:
     if not status.fps:
         return status.backend.upper()
-    cues = f"using {', '.join(sorted(status.cues))}" if status.cues else "no cue at hand"
+    names = (
+        f"{status.quality} {cue}" if cue is Cue.NETWORK else cue for cue in sorted(status.cues)
+    )
+    cues = f"using {', '.join(names)}" if status.cues else "no cue at hand"
     parts = f"{status.fps:.0f} fps", f"{status.latency_ms:.1f} ms", status.backend.upper(), cues
     return "  ·  ".join(parts)

@@ -11,10 +11,10 @@ import cv2
 import numpy as np
 import pytest
 
+from app.networks import fetch_networks
 from app.pipeline.processor import Processor
 from app.pipeline.session import Session
 from app.settings import Settings
-from app.weights import fetch_networks
 from benchmarks.live.harness import (
     Sink,
     apart_from_the_user,

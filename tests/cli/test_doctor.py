@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 from cv2_enumerate_cameras import CameraInfo
 
-from app import v4l2, weights
+from app import v4l2
 from app.doctor import devices, software
+from app.networks import weights
 from app.outputs import loopback
 from app.sources.realsense import camera, sdk
 from tests.sources.software_camera import Bus, SoftwareCamera
@@ -45,7 +46,7 @@ def test_it_reports_each_topic_and_changes_nothing(downstage, monkeypatch):
         before,
         [],
     )
-    for words in "USB 2", "apt install v4l2loopback-dkms", "udev", "GPU", weights.PERSON.url:
+    for words in "USB 2", "apt install v4l2loopback-dkms", "udev", "GPU", weights.SELFIE.url:
         assert words in output
 
 

@@ -10,7 +10,7 @@ from segmentation.hands.finder import HandFinder
 from segmentation.hands.hand import in_frame
 from tests.hands import clips
 from tests.hands.clips import Actor, Pose
-from tests.hands.trials import dot_in
+from tests.hands.trials import dot_in, pointing_at_a_slide
 from tests.stage.rig import BLUE, Rig, matte_of, near, write_deck
 
 SIZE = 480, 270
@@ -70,7 +70,7 @@ def test_a_hand_that_passes_for_a_second_head_is_still_a_hand():
     assert [found.tip for found in HandFinder().find(matte.rgb, doubled, 0)] == [hand.tip]
 
 
-def test_a_hand_whose_sleeve_the_cut_out_lost_is_found():
+def test_a_hand_whose_sleeve_the_cut_out_lost_is_found(tmp_path):
     actor = Actor(3, 0, SIZE)
     actor.sleeves = True
     matte, tip = seen(actor, POINTING)
@@ -79,14 +79,16 @@ def test_a_hand_whose_sleeve_the_cut_out_lost_is_found():
         - actor.side * 0.3 * matte.grid.focal / actor.distance_m
     )
     matte.speaker[:, cell - 1 : cell + 2] = 0
-    assert np.hypot(*(dot_in(held(Rig(SIZE, pointer=True), matte)) - tip)) < 0.02 * SIZE[1]
+    dot = dot_in(held(Rig(SIZE, **pointing_at_a_slide(tmp_path)), matte))
+    assert np.hypot(*(dot - tip)) < 0.02 * SIZE[1]
 
 
-def test_a_skin_coloured_shirt_does_not_hide_the_hand():
+def test_a_skin_coloured_shirt_does_not_hide_the_hand(tmp_path):
     actor = Actor(2, 0, SIZE)
     actor.shirt = actor.skin
     matte, tip = seen(actor, POINTING)
-    assert np.hypot(*(dot_in(held(Rig(SIZE, pointer=True), matte)) - tip)) < 0.02 * SIZE[1]
+    dot = dot_in(held(Rig(SIZE, **pointing_at_a_slide(tmp_path)), matte))
+    assert np.hypot(*(dot - tip)) < 0.02 * SIZE[1]
 
 
 @pytest.mark.parametrize("layout", ["full", "right"])
@@ -100,9 +102,10 @@ def test_the_dot_moves_and_mirrors_with_the_speaker(tmp_path, layout):
     assert dot[0] == pytest.approx(np.nonzero(speaker)[1].min(), abs=0.02 * SIZE[1])
 
 
-def test_there_is_no_dot_unless_it_is_on_and_a_hand_points():
+def test_there_is_no_dot_unless_it_is_on_and_a_hand_points(tmp_path):
     actor = Actor(4, 0, SIZE)
-    rig, pointing = Rig(SIZE), seen(actor, POINTING)[0]
+    rig = Rig(SIZE, **pointing_at_a_slide(tmp_path)).set(pointer=False)
+    pointing = seen(actor, POINTING)[0]
     assert dot_in(held(rig, pointing)) is None
     assert dot_in(held(rig.set(pointer=True), pointing)) is not None
     assert dot_in(rig.set(hidden=True).picture()) is None

@@ -5,10 +5,10 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from app.networks import fetch_networks
 from app.pipeline.processor import Processor
 from app.settings import Settings
 from app.sources import open_source
-from app.weights import fetch_networks
 from gpu_kernels.cpu import HOST
 from segmentation.hands.finder import HandFinder
 from segmentation.hands.hand import in_frame
@@ -25,7 +25,7 @@ def play(shared, models):
             closing(open_source(str(shared / "data" / "recordings" / name), settings)) as source,
             closing(Processor(HOST, source.size, live=False)) as processor,
         ):
-            processor.segmenter.networks = fetch_networks(models)
+            processor.segmenter.networks = fetch_networks(models, processor.backend)
             for frame in source.frames():
                 _, matte = processor.process(frame, settings)
                 hands = finder.find(frame.color, matte, 1 / source.fps)

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import gpu_kernels
+from app import backends
 from gpu_kernels.backend import BackendError, open_backend
 from gpu_kernels.cpu import CpuBackend
 from gpu_kernels.translate import single
@@ -122,6 +123,7 @@ gpu.main()
 
 def test_auto_takes_the_cpu_when_cuda_does_not_work(monkeypatch):
     monkeypatch.setitem(sys.modules, "gpu_kernels.cuda", None)
-    assert open_backend("auto").name == "cpu"
+    backends.gpu_at_hand.cache_clear()
+    assert backends.choose_backend("auto").name == "cpu"
     with pytest.raises(BackendError, match="--backend cpu"):
         open_backend("cuda")

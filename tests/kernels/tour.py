@@ -10,7 +10,7 @@ from app.settings import Settings
 from app.stage.warm_up import warm_up
 from segmentation.frame import DepthCamera
 from segmentation.methods import METHODS
-from segmentation.networks import Networks
+from segmentation.person.networks import Networks
 from tests.segmentation.studio import NoFaces, ReddishIsHuman, Studio
 
 SIZE = 48, 32

@@ -10,18 +10,18 @@ from hypothesis import strategies as st
 
 from gpu_kernels import margin
 from gpu_kernels.cpu import HOST
-from segmentation.classic.cut import contrast, contrast_bonds, min_cut
-from segmentation.classic.layers import Energies
-from segmentation.classic.palettes import Mixture
-from segmentation.classic.subtractor import Subtractor
+from segmentation.baselines.background_cut import room_edges
+from segmentation.baselines.cut import contrast, contrast_bonds, min_cut
+from segmentation.baselines.gmm import Mixtures
+from segmentation.baselines.layers import Energies
+from segmentation.baselines.ldp import Ldp
+from segmentation.baselines.lgc import Lgc
+from segmentation.baselines.palettes import Mixture
+from segmentation.baselines.pbas import Samples
+from segmentation.baselines.subtractor import Subtractor
 from segmentation.frame import Frame, Lens
 from segmentation.intake import Intake
 from segmentation.methods import parameters_of
-from segmentation.methods.background_cut import room_edges
-from segmentation.methods.gmm import Mixtures
-from segmentation.methods.ldp import Ldp
-from segmentation.methods.lgc import Lgc
-from segmentation.methods.pbas import Samples
 from segmentation.tuning import Tuning
 from tests.methods.rig import StereoStudio
 from tests.segmentation.studio import Layer, Studio
@@ -95,8 +95,8 @@ def test_bouchers_rule_is_the_published_one(random):
     )
     cells = np.float32([*random.integers(0, 2, (2, 8, 8)), *random.uniform(-30, 150, (6, 8, 8))])
     s, labels = random.uniform(0, 60), np.zeros((10, 10), np.uint8)
-    dials, decider = np.float32([s, 0, 0]), np.zeros((4, 4), np.uint8)
-    HOST.run(margin.apply_margin, (8, 8), luma, u, v, cells, dials, labels, decider, 1.0, 1.0)
+    parameters, decider = np.float32([s, 0, 0]), np.zeros((4, 4), np.uint8)
+    HOST.run(margin.apply_margin, (8, 8), luma, u, v, cells, parameters, labels, decider, 1.0, 1.0)
 
     color = np.array([luma - 16.0, *np.kron([u - 128.0, v - 128.0], np.ones((2, 2)))])
     d_f, d_b = (np.linalg.norm(color - mean, axis=0) for mean in (cells[2:5], cells[5:]))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from segmentation.frame import Frame, Lens
 from segmentation.methods import METHODS
-from segmentation.networks import Networks
+from segmentation.person.networks import Networks
 from tests.methods.rig import PAPERS, STEREO, StereoStudio, studio_for, sway
 from tests.segmentation.studio import NETWORKS, Layer, NoFaces, Studio
 

@@ -15,7 +15,7 @@ from app.pipeline.session import Session
 from app.settings import Settings
 from app.sources.source import Camera, Source
 from segmentation.frame import Frame, Lens
-from segmentation.networks import Networks
+from segmentation.person.networks import Networks
 from tests.outputs.fake_camera import register_camera
 
 SIZE, FPS = (192, 108), 30.0
@@ -137,6 +137,9 @@ class WeightsAtHand:
 
     def __init__(self, folder):
         self.folder = folder
+
+    def choose(self, quality, backend):
+        pass
 
     def close(self):
         pass

@@ -8,7 +8,7 @@ import numpy as np
 
 from gpu_kernels.cpu import HOST
 from segmentation.frame import Frame, Lens
-from segmentation.networks import Networks
+from segmentation.person.networks import Networks
 from segmentation.segmenter import Segmenter
 from segmentation.tuning import Tuning
 

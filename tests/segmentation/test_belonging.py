@@ -130,10 +130,10 @@ def test_an_arm_that_points_back_at_the_wall_is_kept():
 
 def test_what_the_network_half_sees_in_an_empty_room_is_not_shown():
     def unsure(rgb):
-        return [0.85 * NETWORKS.person(rgb)[0]]
+        return [0.85 * NETWORKS.selfie(rgb)[0]]
 
-    unsure.input_shape = NETWORKS.person.input_shape
-    studio = Studio(networks=replace(NETWORKS, person=unsure))
+    unsure.input_shape = NETWORKS.selfie.input_shape
+    studio = Studio(networks=replace(NETWORKS, selfie=unsure))
     poster = [replace(layer, depth_m=studio.wall_m) for layer in studio.person(speaker=False)]
     for _ in range(10):
         assert not studio.shoot(poster).any()
@@ -157,10 +157,10 @@ def test_what_lies_at_the_speakers_feet_is_not_shown_even_at_first():
 
 def test_a_bare_arm_is_kept_before_a_beige_wall_though_it_is_still_and_the_network_misses_it():
     def sees_shirts(rgb):
-        return NETWORKS.person(rgb * (rgb[..., 1:2] < 0.45))
+        return NETWORKS.selfie(rgb * (rgb[..., 1:2] < 0.45))
 
-    sees_shirts.input_shape = NETWORKS.person.input_shape
-    studio = Studio(networks=replace(NETWORKS, person=sees_shirts))
+    sees_shirts.input_shape = NETWORKS.selfie.input_shape
+    studio = Studio(networks=replace(NETWORKS, selfie=sees_shirts))
     studio.wallpaper = np.where(studio.x[..., None] > 0.33, np.float32(SKIN), studio.wallpaper)
     arm = np.maximum(studio.box(0.4, 0.3, 0.48, 0.8), studio.box(0.2, 0.72, 0.48, 0.8))
     studio.shoot([*studio.person(), Layer(arm, SKIN, 0.85)], frames=30)

@@ -127,4 +127,4 @@ def test_any_frames_give_a_matte_that_stays_near_the_speakers_cells(width, heigh
         near = cv2.dilate(studio.matte.speaker, np.ones((17, 17), np.uint8))
         near = cv2.resize(near, (width, height), interpolation=cv2.INTER_NEAREST)
         assert not studio.alpha[near == 0].any()
-        assert np.isfinite(studio.segmenter._bench._correction.looks.fields).all()
+        assert np.isfinite(studio.segmenter.refiner.coarse.colors.fields).all()

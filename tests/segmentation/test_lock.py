@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 import pytest
 
-from app.weights import load_networks
+from app.networks import fetch_light
 from gpu_kernels.cpu import HOST
 from segmentation.frame import Frame, Lens
 from segmentation.intake import Intake
-from segmentation.people.face import find_face
-from segmentation.people.heads import Spot
+from segmentation.person.face import find_face
+from segmentation.person.heads import Spot
 from tests.segmentation.studio import NETWORKS, SKIN, Layer, Studio
 
 
@@ -79,7 +79,7 @@ def test_the_head_is_not_a_raised_hand():
 def test_the_face_detector_finds_a_real_face_near_where_it_was(shared, models):
     path = next((shared / "data/recordings/raised-hands/color").iterdir())
     color = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
-    intake, detector = Intake(HOST, (640, 480)), load_networks(models).face
+    intake, detector = Intake(HOST, (640, 480)), fetch_light(models).face
     rows, columns = intake.take(Frame(color, 0, Lens.usual(640, 480)), use_depth=False).shape
     face = find_face(detector, intake, Spot(0.55 * columns, 0.33 * rows, 0.08 * rows))
     assert (face.x / columns, face.y / rows) == pytest.approx((0.5, 0.27), abs=0.03)

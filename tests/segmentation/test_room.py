@@ -85,20 +85,36 @@ def test_a_scan_outlives_a_change_of_light_and_of_size():
 @pytest.mark.parametrize("networks", [NETWORKS, None])
 @pytest.mark.parametrize("has_depth", [True, False])
 @pytest.mark.parametrize("change", ["knock", "another room"])
-def test_a_scan_that_no_longer_fits_is_dropped_before_it_shows_the_room(
+def test_a_scan_that_no_longer_fits_is_set_aside_before_it_shows_the_room(
     change, has_depth, networks
 ):
     studio = Studio(networks=networks)
     studio.has_depth = has_depth
     studio.scan()
+    scanned = studio.wallpaper
     if change == "knock":
         studio.wallpaper = np.roll(studio.wallpaper, (4, 9), (0, 1))
     else:
         studio.redecorate()
-    dropped = []
     for _ in range(4):
         studio.shoot(studio.person())
-        dropped.append(studio.matte.scan_dropped)
         assert studio.leak < 0.05
-    assert sum(dropped) == 1
     assert Cue.SCAN not in studio.matte.cues
+    studio.wallpaper = scanned
+    studio.shoot(studio.person(), frames=12)
+    assert Cue.SCAN in studio.matte.cues
+    assert studio.error < 0.8
+
+
+@pytest.mark.parametrize("networks", [NETWORKS, None])
+def test_a_scan_is_taken_up_again_after_a_covered_lens(networks):
+    studio = Studio(networks=networks)
+    studio.scan()
+    studio.shoot(studio.person(), frames=3)
+    studio.light, studio.has_depth = 0.02, False
+    studio.shoot([], frames=10)
+    assert Cue.SCAN not in studio.matte.cues
+    studio.light, studio.has_depth = 1.0, True
+    studio.shoot(studio.person(), frames=12)
+    assert Cue.SCAN in studio.matte.cues
+    assert studio.error < 0.8

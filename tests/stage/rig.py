@@ -33,11 +33,13 @@ def matte_of(rgb, alpha, heads=(), depth_m=None, focal=0.72, time_s=0.0, backend
     planes = Converter(HOST, alpha.shape).convert(rgb)
     small = [cv2.resize(plane, cells, interpolation=cv2.INTER_AREA) for plane in planes]
     color = np.float32(small) - np.float32([16, 128, 128])[:, None, None]
-    nearness = np.zeros(cells[::-1], np.float32)
+    inverse_depth = np.zeros(cells[::-1], np.float32)
     if depth_m is not None:
-        nearness = cv2.resize(np.float32(1 / depth_m), cells, interpolation=cv2.INTER_NEAREST_EXACT)
+        inverse_depth = cv2.resize(
+            np.float32(1 / depth_m), cells, interpolation=cv2.INTER_NEAREST_EXACT
+        )
     speaker = np.uint8(cv2.resize(alpha, cells, interpolation=cv2.INTER_AREA) > 127)
-    grid = Grid(color, nearness, focal * cells[0], time_s)
+    grid = Grid(color, inverse_depth, focal * cells[0], time_s)
     kept = Planes(*map(backend.keep, planes)), backend.keep(alpha)
     return Shot(*kept, grid, speaker, heads, rgb=rgb)
 

@@ -48,7 +48,7 @@ class Streams(Source):
         unit_m, camera = 0.001, None
         if self._depth:
             unit_m = self._depth[0].get_option(sdk().option.depth_units)
-            camera = None if self.aligned else _depth_camera(self._depth[1], self._color)
+            camera = None if self.aligned else _depth_camera(*self._depth, self._color)
         depth, depth_age_s, time_s, number, stamp_ms = None, 0.0, 0.0, None, None
         for frameset in framesets:
             color, raw = frameset.get_color_frame(), frameset.get_depth_frame()
@@ -91,10 +91,17 @@ def _lens(profile: Any) -> Lens:
     return Lens(lens.fx, lens.fy, lens.ppx, lens.ppy)
 
 
-def _depth_camera(depth: Any, color: Any) -> DepthCamera:
-    pose = depth.get_extrinsics_to(color)
+def _depth_camera(sensor: Any, depth: Any, color: Any) -> DepthCamera:
+    pose, in_mm = depth.get_extrinsics_to(color), sdk().option.stereo_baseline
     rotation = np.reshape(pose.rotation, (3, 3)).T  # the SDK's is column by column
-    return DepthCamera(_lens(depth), tuple(rotation.ravel().tolist()), tuple(pose.translation))
+    baseline_m = (
+        sensor.get_option(in_mm) / 1000 if sensor.supports(in_mm) else DepthCamera.baseline_m
+    )
+    pose = tuple(rotation.ravel().tolist()), tuple(pose.translation)
+    # A D455's lens is called inverse Brown-Conrady, but the SDK projects through it forwards.
+    lens = color.get_intrinsics()
+    distortion = lens.coeffs if "brown_conrady" in lens.model.name else DepthCamera.color_distortion
+    return DepthCamera(_lens(depth), *pose, baseline_m, tuple(distortion))
 
 
 def _rgb(color: Any) -> Array:

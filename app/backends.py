@@ -1,0 +1,79 @@
+"""Chooses the back end. `auto` takes a GPU only after it has made the CPU's picture, and faster."""
+
+import json
+import logging
+import subprocess
+import sys
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from platformdirs import user_cache_path
+
+from app.storage.files import write_atomically
+from gpu_kernels.backend import Backend, open_backend
+
+Choice = Literal["auto", "cpu", "cuda"]
+TRIAL_S = 600.0  # it compiles every kernel twice
+ON_TRIAL = "Trying the GPU, once only. Until it has proved itself, the CPU does the work."
+
+
+class Verdict(NamedTuple):
+    takes_gpu: bool
+    reason: str
+
+
+def settled(choice: Choice) -> Literal["cpu", "cuda"] | None:
+    """None while `auto` has a GPU that has not been tried."""
+    if choice != "auto":
+        return choice
+    if not gpu_at_hand():
+        return "cpu"
+    verdict = remembered()
+    return verdict and ("cuda" if verdict.takes_gpu else "cpu")
+
+
+def choose_backend(choice: Choice) -> Backend:
+    """It waits for the trial, if one is due."""
+    return open_backend(settled(choice) or ("cuda" if try_gpu().takes_gpu else "cpu"))
+
+
+@cache
+def gpu_at_hand() -> str:
+    """The card, its driver and the compiler, as one line; empty if any is missing."""
+    try:
+        from gpu_kernels.cuda import describe
+
+        return f"{describe()}, Downstage {version('downstage')}"
+    except Exception as error:  # a missing package, driver or device: each raises its own kind
+        logging.getLogger(__name__).info("Using the CPU: %s", error)
+        return ""
+
+
+def remembered() -> Verdict | None:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return Verdict(*json.loads(_path().read_text("utf-8"))[gpu_at_hand()])
+    return None
+
+
+def try_gpu() -> Verdict:
+    """In a process of its own, which a faulty driver can take down without harm."""
+    command = [sys.executable, "-m", "app.gpu_trial"]
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, timeout=TRIAL_S, check=True)
+        verdict = Verdict(*json.loads(done.stdout.splitlines()[-1]))
+    except subprocess.CalledProcessError as error:
+        cause = error.stderr.strip().rpartition("\n")[2] or f"status {error.returncode}"
+        verdict = Verdict(False, f"It failed its trial ({cause}).")
+    except subprocess.TimeoutExpired:
+        verdict = Verdict(False, "It did not finish its trial.")
+    write_atomically(
+        _path(), lambda file: file.write(json.dumps({gpu_at_hand(): verdict}).encode())
+    )
+    return verdict
+
+
+def _path() -> Path:
+    return user_cache_path("downstage", False) / "gpu.json"

@@ -1,0 +1,1 @@
+"""Makes every fitted number in the project, from the training material and drawn casts alone."""

@@ -1,0 +1,1 @@
+"""Eight published methods. `baseline.py` holds what they share."""

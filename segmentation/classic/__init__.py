@@ -1,1 +1,0 @@
-"""What the papers' methods share. Each method's own idea is in `segmentation.methods`."""

@@ -1,1 +1,0 @@
-"""What each source of evidence says about each cell of the grid."""

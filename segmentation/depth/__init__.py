@@ -1,0 +1,1 @@
+"""What depth says by itself: surfaces, holes and shadows, and depth from two views."""

@@ -1,0 +1,1 @@
+"""From a mask on the grid to a soft matte at full resolution."""

@@ -1,0 +1,113 @@
+"""Runs the matting kernels in the tiles that the uncertainty zone crosses, and fills the others."""
+
+from math import exp
+
+import numpy as np
+
+from gpu_kernels import detail, fields, matting
+from gpu_kernels.backend import Array, tile_shape
+from segmentation.background.model import Background
+from segmentation.intake import Intake
+from segmentation.matting.perceptrons import Prior, load
+from segmentation.person.keyframes import Detail
+from segmentation.tiles import flags_in_tiles
+from segmentation.tuning import Tuning
+
+MEMORY_S = 0.08  # of a still edge
+NATURAL_CONTRAST = 1.03  # it clears the faint haze that noise leaves at either end
+HARDEST_CONTRAST = 8.0
+QUAD_NOISE = 1.2  # times a cell's
+ROOM, SPEAKER, BOTH = 1, 2, 3
+
+
+class Fine:
+    def __init__(self, intake: Intake, background: Background) -> None:
+        self._intake, self._background, backend = intake, background, intake.backend
+        rows, columns = intake.planes.u.shape
+        self.alpha = backend.zeros(intake.shape, np.uint8)
+        self.decider = backend.zeros((rows, columns), np.uint8)  # 255 where colour decided
+        self.fields = backend.zeros((fields.FIELDS, intake.grid_shape[0], columns))
+        self.evidence = backend.zeros((matting.PLANES, rows, columns + 2 * matting.APRON), np.uint8)
+        self.step = intake.grid_shape[0] / rows  # cells for each quad
+        self.radius = min(max(round(0.5 / self.step), 1), (matting.APRON - 1) // 2)
+        self._detail = backend.zeros((rows, columns), np.uint8)
+        self._behind = backend.zeros((3, rows, columns), np.uint8)
+        self._history = backend.zeros((3, *self.evidence.shape[1:]), np.uint8)
+        self._tiles = np.full(tile_shape((rows, columns)), BOTH, np.uint8)
+        self._weights: dict[Prior, Array] = {}
+
+    @property
+    def noise(self) -> float:
+        return QUAD_NOISE * self._background.noise
+
+    def refine(
+        self,
+        colors: Array,
+        cells: Array,
+        key: Detail | None,
+        prior: Prior,
+        tuning: Tuning,
+        elapsed_s: float,
+    ) -> None:
+        """`colors` and `cells` hold the fields on the grid, the zone first among the latter."""
+        intake, backend, step = self._intake, self._intake.backend, self.step
+        run, upload, quads = backend.run, backend.upload, intake.planes.u.shape
+        wide, evidence, history, behind = self.fields, self.evidence, self._history, self._behind
+        if prior not in self._weights:
+            self._weights[prior] = backend.keep(np.vstack(load(prior, "quads")))
+
+        sides = (cells[0] < 1).view(np.uint8) + 2 * (cells[0] > 0).view(np.uint8)
+        tiles = flags_in_tiles(sides, quads)
+        for side, level in ((ROOM, 0), (SPEAKER, 255)):
+            left = upload(f"left {side}", _mask((tiles == side) & (self._tiles != side)))
+            run(
+                matting.settle,
+                quads,
+                evidence,
+                history,
+                self.alpha,
+                self.decider,
+                level,
+                tiles=left,
+            )
+        self._tiles = tiles
+
+        crossed = self.crossed = upload("crossed", _mask(tiles == BOTH))
+        bands = upload("bands", _mask(flags_in_tiles(sides, wide.shape[1:], 2.0) == BOTH))
+        parameters = upload("parameters", self._parameters(tuning, key, elapsed_s))
+        given = upload("colors", colors), upload("cells", cells)
+        run(
+            fields.widen_fields,
+            wide.shape[1:],
+            *given,
+            wide,
+            cells.shape[2] / quads[1],
+            tiles=bands,
+        )
+        if key:
+            keyed = *intake.quads, key.guide, wide, parameters
+            run(matting.read_detail, quads, *keyed, self._detail, step, tiles=crossed)
+        read = *intake.quads, self._background.plate.planes, self._detail, wide, parameters
+        run(matting.weigh_colors, quads, *read, evidence, behind, step, tiles=crossed)
+        luma, u, v = intake.planes
+        weighed = evidence, wide, self._weights[prior], parameters, behind
+        made = history, self.decider, u, v
+        run(matting.decide, quads, *weighed, *made, step, self.radius, tiles=crossed)
+        pairs = luma.view(np.uint16), self.alpha.view(np.uint16)
+        run(detail.finish, quads, history, behind, wide, parameters, *pairs, step, tiles=crossed)
+
+    def _parameters(self, tuning: Tuning, key: Detail | None, elapsed_s: float) -> Array:
+        contrast = NATURAL_CONTRAST * (HARDEST_CONTRAST / NATURAL_CONTRAST) ** tuning.hardness
+        memory, gain = exp(-elapsed_s / MEMORY_S), key.gain if key else 1
+        numbers = threshold(tuning.margin), contrast, tuning.feather, self.noise, memory, gain
+        return np.array(numbers, np.float32)
+
+
+def threshold(margin: float) -> float:
+    """On the perceptron's sureness. It is fitted to decide at 0, which is the default margin."""
+    odds = min(max(margin, 1e-9), 1 - 1e-9)
+    return float(np.log(odds / (1 - odds) * (1 - Tuning.margin) / Tuning.margin))
+
+
+def _mask(chosen: Array) -> Array:
+    return chosen.view(np.uint8)

@@ -1,0 +1,25 @@
+"""One frame, as every method is given it."""
+
+from dataclasses import dataclass
+
+from segmentation.background.comparison import Comparison
+from segmentation.depth.surfaces import Surfaces
+from segmentation.frame import Frame
+from segmentation.grid import Grid
+from segmentation.matte import Cue
+from segmentation.person.networks import Networks
+
+
+@dataclass(frozen=True)
+class Observation:
+    frame: Frame
+    grid: Grid
+    surfaces: Surfaces | None  # None without depth
+    room: Comparison
+    networks: Networks | None
+    cues: frozenset[Cue]
+    click: tuple[float, float] | None  # where the user has pointed, 0-1 each way
+
+    @property
+    def scanned(self) -> bool:
+        return Cue.SCAN in self.cues

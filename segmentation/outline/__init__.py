@@ -1,1 +1,0 @@
-"""From a mask on the grid to a soft matte at full resolution. Every method may use it."""

@@ -1,1 +1,0 @@
-"""Speaker lock: who is in the picture, where their heads are, and who is shown."""

@@ -1,0 +1,1 @@
+"""Where there are people: what the networks say, carried from frame to frame."""

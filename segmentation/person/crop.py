@@ -1,0 +1,85 @@
+"""What a network is shown: a window around the people, brightened if it is dark."""
+
+from math import sqrt
+
+import cv2
+import numpy as np
+
+from gpu_kernels.backend import Array
+from segmentation.grid import Grid, Window
+from segmentation.intake import Intake
+from segmentation.person.networks import Network
+
+# Around what is of interest, in its own size. Between the two the window stays put, as a
+# recurrent network's memory belongs to one framing.
+LEAST_MARGIN, MARGIN, SHRINK_BELOW = 0.04, 0.1, 0.75
+SMALLEST_SHARE = 0.6  # of the grid's shorter side: from too close, anything can look human
+MOST_STRETCH = 1.5  # the networks do not mind this much
+WELL_LIT_LUMA, MOST_GAIN = 80.0, 2.5
+MATTING_PIXELS, MATTING_STEP = 72_000, 16
+
+
+def matting_shape(grid_shape: tuple[int, int]) -> tuple[int, int]:
+    """Midway between a square, which suits one person, and the whole frame."""
+    stretch = min(max((grid_shape[1] / grid_shape[0]) ** 0.25, 0.8), 1.25)
+    side = sqrt(MATTING_PIXELS) / MATTING_STEP
+    return MATTING_STEP * round(side / stretch), MATTING_STEP * round(side * stretch)
+
+
+def choose_window(interest: Array, last: Window | None, aspect: float) -> Window:
+    """Around the cells of `interest`, or the whole grid if there are none."""
+    left, top, columns, rows = cv2.boundingRect(interest)
+    if not rows:
+        return Window(0, 0, *interest.shape)
+    box = Window(top, left, rows, columns)
+    wanted = _around(box, MARGIN, aspect, interest.shape)
+    if last is None or wanted.rows * wanted.columns < SHRINK_BELOW * last.rows * last.columns:
+        return wanted
+    needed = _around(box, LEAST_MARGIN, aspect, interest.shape)
+    return last if overlap(needed, last) == needed.rows * needed.columns else wanted
+
+
+def is_small(cells: Array) -> bool:
+    """Whether a window around them would show them much larger than the whole frame does."""
+    _, _, columns, rows = cv2.boundingRect(cells)
+    return bool(0 < rows * columns < 0.5 * cells.size)
+
+
+def overlap(a: Window, b: Window) -> int:
+    """In cells."""
+    rows = min(a.top + a.rows, b.top + b.rows) - max(a.top, b.top)
+    columns = min(a.left + a.columns, b.left + b.columns) - max(a.left, b.left)
+    return max(rows, 0) * max(columns, 0)
+
+
+def gain_for(grid: Grid, window: Window) -> float:
+    return min(max(WELL_LIT_LUMA / max(cv2.mean(grid.color[0][window.cells])[0], 1), 1), MOST_GAIN)
+
+
+def look(network: Network, intake: Intake, grid: Grid, window: Window, mirrored: bool) -> Array:
+    """The selfie network's alpha for a window. Its errors differ on the mirror image."""
+    seen = window._replace(left=window.left + window.columns, columns=-window.columns)
+    rgb = intake.crop(seen if mirrored else window, network.input_shape, gain_for(grid, window))
+    alpha = network(intake.backend.download(rgb)[0])[0][..., 0]
+    return cv2.flip(alpha, 1) if mirrored else alpha
+
+
+def on_grid(alpha: Array, window: Window, shape: tuple[int, int]) -> Array:
+    plane = np.zeros(shape, np.float32)
+    doubled = cv2.resize(alpha, (2 * window.columns, 2 * window.rows))
+    plane[window.cells] = cv2.resize(doubled, (window.columns, window.rows))
+    return plane
+
+
+def _around(box: Window, margin: float, aspect: float, shape: tuple[int, ...]) -> Window:
+    extra = max(margin * sqrt(box.rows * box.columns), 2)
+    top, bottom = max(box.top - extra, 0), min(box.top + box.rows + extra, shape[0])
+    left, right = max(box.left - extra, 0), min(box.left + box.columns + extra, shape[1])
+    rows, columns = (
+        max(side, SMALLEST_SHARE * min(shape)) for side in (bottom - top, right - left)
+    )
+    rows = min(round(max(rows, columns / aspect / MOST_STRETCH)), shape[0])
+    columns = min(round(max(columns, rows * aspect / MOST_STRETCH)), shape[1])
+    top = min(max(round((top + bottom - rows) / 2), 0), shape[0] - rows)
+    left = min(max(round((left + right - columns) / 2), 0), shape[1] - columns)
+    return Window(top, left, rows, columns)

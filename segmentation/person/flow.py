@@ -1,0 +1,58 @@
+"""Optical flow from a frame back to a keyframe, within a window of the grid."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from gpu_kernels.backend import Array
+from segmentation.grid import Grid, Window
+
+BORDER_CELLS = 4  # around the window, so that whoever leaves it is followed a little further
+MEAN_LEVEL = 100.0  # pictures are scaled to it, so that a change of exposure is not motion
+
+
+class Flow:
+    """Dense inverse search (Kroeger et al., 2016), at a fixed size whatever the window's."""
+
+    def __init__(self, grid: Grid, window: Window, size: tuple[int, int]) -> None:
+        top, left = max(window.top - BORDER_CELLS, 0), max(window.left - BORDER_CELLS, 0)
+        bottom, right = (part.stop + BORDER_CELLS for part in window.cells)
+        self._cells, self._size = np.s_[top:bottom, left:right], size
+        self._key = _levelled(grid.color[0], self._cells)
+        self._small_key = self._small(self._key)
+
+    def to_key(self, grid: Grid, search: cv2.DISOpticalFlow) -> tuple[Array, Array]:
+        """Return where each cell was, as x and y, and by how many levels it differs from then."""
+        luma, source = _levelled(grid.color[0], self._cells), positions(grid.shape).copy()
+        rows, columns = luma[self._cells].shape
+        flow = search.calc(self._small(luma), self._small_key, None)  # type: ignore[call-overload]
+        flow = cv2.multiply(flow, (columns / self._size[0], rows / self._size[1], 0, 0))
+        source[self._cells] += cv2.resize(flow, (columns, rows))
+        return source, cv2.absdiff(warp(self._key, source), luma)
+
+    def _small(self, luma: Array) -> Array:
+        part = luma[self._cells]
+        if part.shape[1] > 1.5 * self._size[0]:
+            part = cv2.blur(part, (3, 3))
+        return cv2.convertScaleAbs(cv2.resize(part, self._size))
+
+
+def new_search() -> cv2.DISOpticalFlow:
+    search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+    search.setFinestScale(0)
+    return search
+
+
+def warp(plane: Array, source: Array) -> Array:
+    return cv2.remap(plane, source, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+@cache
+def positions(shape: tuple[int, int]) -> Array:
+    """Each cell's own x and y."""
+    return np.ascontiguousarray(np.indices(shape, np.float32)[::-1].transpose(1, 2, 0))
+
+
+def _levelled(luma: Array, cells: tuple[slice, slice]) -> Array:
+    return luma * np.float32(MEAN_LEVEL / max(cv2.mean(luma[cells])[0], 20))

@@ -1,0 +1,81 @@
+"""People without a network: what has the shape of head and shoulders, and shows a sign of life."""
+
+import numpy as np
+
+from gpu_kernels.backend import Array
+from segmentation.background.comparison import Comparison
+from segmentation.depth.surfaces import Surfaces
+from segmentation.grid import Grid
+from segmentation.morphology import closed, dilate, erode, opened
+from segmentation.person.heads import Spot, head_candidates, is_head, mended, skin_share
+from segmentation.regions import Regions, area
+
+BUST_M2, CLOSE_UP, LARGEST_M2 = 0.06, 0.08, 2.0  # the second is a share of the picture
+USUAL_AREA_M2 = 0.2
+# Furniture can have that shape too. So it must move, or else be near and have a face's colour.
+NEAR_M, FARTHEST_M = 1.5, 3.0
+SKIN_SHARE, MOVED_SHARE, CALM = 0.3, 0.01, 0.12
+ARRIVED_SHARE = 0.6  # all of it is new: someone is coming in, whatever their shape so far
+SAME_BODY, BEHIND_TRUNK_M = 0.5, 0.12
+SPEED_CELLS_S, SAME_OUTLINE = 120.0, 0.85  # a body keeps this share within reach of where it was
+HAIR_CELLS = 3  # how far a silhouette runs on into holes
+
+
+def by_depth(
+    grid: Grid, surfaces: Surfaces, room: Comparison, before: Array, depth_m: float, scanned: bool
+) -> Array:
+    """`before` was shown in the last frame, at `depth_m`."""
+    in_reach = grid.inverse_depth > 1 / (depth_m + BEHIND_TRUNK_M)
+    known = room.level & (1 if scanned else dilate(before, 3) * np.uint8(before.any()))
+    standing = (surfaces.clear & ~known) | room.nearer | (before & in_reach & ~room.level)
+    pieces = Regions.of(surfaces.smooth & standing)
+    near, moved = pieces.mean(grid.inverse_depth), pieces.mean(room.nearer & room.unlike)
+    keep = (pieces.mean(before) > SAME_BODY) & (near * (depth_m + BEHIND_TRUNK_M) > 1)
+    area_m2 = pieces.areas / np.maximum(grid.focal * near, 1) ** 2
+    is_large = (area_m2 > BUST_M2) | (pieces.areas > CLOSE_UP * before.size)
+    was_someone = pieces.mean(before) > SAME_BODY
+    keep |= was_someone & is_large
+    for n in np.flatnonzero(~keep & is_large & (area_m2 < LARGEST_M2) & (near > 1 / FARTHEST_M)):
+        has_moved = moved[n] > MOVED_SHARE and room.upset < CALM
+        if n and (has_moved or near[n] > 1 / NEAR_M):
+            head = _head(pieces.only(n), grid.focal * near[n])
+            is_alive = head and (has_moved or skin_share(head, grid) > SKIN_SHARE)
+            keep[n] = bool(is_alive) or (
+                has_moved and moved[n] > ARRIVED_SHARE and pieces.rising[n]
+            )
+    body = dilate(pieces.cells(keep), 1)
+    unmeasured = ~surfaces.smooth & (surfaces.shadow < 0.5) & ~room.alike
+    return _filled(body | (dilate(body, HAIR_CELLS) & unmeasured), surfaces.smooth & room.level)
+
+
+def by_color(grid: Grid, room: Comparison, before: Array) -> tuple[Array, Array]:
+    """Against a scan of the empty room. `before` is where there seemed to be people.
+
+    Also return where someone was who is now lost in a greater change, such as a lamp makes.
+    """
+    pieces = Regions.of(opened(closed(room.unlike | (before & ~room.alike), 1), 1))
+    keep = pieces.mean(dilate(before, round(SPEED_CELLS_S * grid.elapsed_s))) > SAME_OUTLINE
+    is_lost = pieces.touch(erode(before, 2)) & ~keep
+    for n in np.flatnonzero(~keep & (pieces.areas > CLOSE_UP * before.size / 4)):
+        scale = (pieces.areas[n] / USUAL_AREA_M2) ** 0.5
+        is_new = not is_lost[n] or room.upset < CALM / 3
+        keep[n] = n > 0 and is_new and _head(pieces.only(n), scale) is not None
+    lost = pieces.cells(is_lost & ~keep) & before
+    return _filled(pieces.cells(keep), erode(room.alike, 2)) | lost, lost
+
+
+def _head(silhouette: Array, cells_per_m: float) -> Spot | None:
+    for outline in (mended(silhouette), silhouette):  # mending may join a head to a held thing
+        for head in head_candidates(outline, cells_per_m):
+            if is_head(head, outline):
+                return head
+    return None
+
+
+def _filled(body: Array, surely_room: Array) -> Array:
+    """With the holes closed through which the room is not seen."""
+    gaps = Regions.of(1 - body)
+    is_hole = (gaps.areas < area(body)) & (gaps.mean(surely_room) < 0.2)
+    is_hole &= (gaps.boxes[:, 1] > 0) & ~gaps.at_side & ~gaps.rising
+    filled: Array = body | gaps.cells(is_hole)
+    return filled

@@ -1,0 +1,1 @@
+"""Which people are shown, and what they hold."""

@@ -1,0 +1,119 @@
+"""Decides who is shown, from one frame to the next."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from gpu_kernels.backend import Array
+from segmentation.background.comparison import Comparison
+from segmentation.depth.surfaces import Surfaces
+from segmentation.grid import Grid
+from segmentation.morphology import dilate
+from segmentation.regions import Regions, area
+from segmentation.skin import skin_hue
+from segmentation.tracking.behind import Behind
+from segmentation.tracking.distance import Distance
+from segmentation.tracking.people import People, cells_per_m
+
+SMALLEST_CELLS = 40  # of a person
+SAME_BODY = 0.3  # its overlap with the last frame's
+# Without depth, someone smaller than this beside the speaker is behind them. Once shown, they
+# have more leeway.
+BESIDE_AREA, STILL_BESIDE_AREA = 0.4, 0.25
+ARM_M, LIMB_AREA, LIMB_SKIN = 0.9, 0.6, 0.3  # the area is against the speaker's
+FRAGMENT_M = 0.15  # a hand whose sleeve the network has missed is this close to the rest
+MEASURED_SHARE = 0.1
+STAND_IN_S = 6.0  # after the speaker has left, someone further back must stay this long
+DROPOUT_S = 1.0  # without depth for this long, the speaker's distance is no longer known
+CLICK_RADIUS_CELLS = 3
+
+Confirm = Callable[[list[tuple[Array, bool]]], list[bool]]
+
+
+class Tracker:
+    def __init__(self, shape: tuple[int, int]) -> None:
+        self.people = People.nobody(shape)
+        self._distance, self._behind, self._is_chosen = Distance(), Behind(shape), False
+        self._stood_in_s = self._measured_s = 0.0
+
+    def choose(self, person: Array, grid: Grid, x: float, y: float) -> None:
+        """Show only the person at this point, 0-1 each way; on the room, choose automatically."""
+        spot = np.zeros_like(person)
+        cv2.circle(
+            spot, (int(x * grid.shape[1]), int(y * grid.shape[0])), CLICK_RADIUS_CELLS, 1, -1
+        )
+        was_shown = (spot & self.people.shown).any()
+        bodies = Regions.of(person & (self.people.shown if was_shown else ~self.people.shown))
+        chosen = bodies.cells(bodies.touch(spot))
+        near = chosen & (grid.inverse_depth > 0)
+        self._distance.depth_m = float(np.median(grid.depth_m[near > 0])) if near.any() else 0.0
+        self.people = People(chosen, person & ~chosen, self._distance.depth_m)
+        self._is_chosen = bool(chosen.any())
+
+    def update(
+        self,
+        grid: Grid,
+        surfaces: Surfaces | None,
+        room: Comparison,
+        person: Array,
+        confirm: Confirm,
+        reach_m: float | None,
+    ) -> People:
+        """`person` is where there seem to be people, and `confirm` says which bodies are."""
+        distance, before = self._distance, self.people
+        if surfaces is None:
+            if grid.time_s - self._measured_s > DROPOUT_S:
+                distance.depth_m = 0.0
+            shown = self._select(grid, None, person, confirm)
+        else:
+            self._measured_s = grid.time_s
+            behind, furniture = self._behind.find(grid, surfaces, room, person, before, reach_m)
+            shown = self._select(grid, surfaces, person & ~(behind | furniture), confirm)
+            distance.follow(grid, surfaces, shown, self._is_chosen)
+            if not before.depth_m:
+                first = replace(People.nobody(grid.shape), depth_m=distance.depth_m)
+                shown &= ~self._behind.find(grid, surfaces, room, shown, first, reach_m)[0]
+            is_waiting = not shown.any() and area(behind & surfaces.clear) > SMALLEST_CELLS
+            self._stood_in_s = self._stood_in_s + grid.elapsed_s if is_waiting else 0.0
+            if self._stood_in_s > STAND_IN_S:
+                distance.depth_m = 0.0
+        self._is_chosen &= bool(shown.any())
+        self.people = People(shown, person & ~shown, distance.depth_m)
+        return self.people
+
+    def _select(
+        self, grid: Grid, surfaces: Surfaces | None, person: Array, confirm: Confirm
+    ) -> Array:
+        bodies = Regions.of(person)
+        areas = bodies.areas * (np.arange(len(bodies.areas)) > 0)
+        was_shown = bodies.mean(dilate(self.people.shown, 2)) > SAME_BODY
+        is_whole = areas >= SMALLEST_CELLS
+        if self._is_chosen:
+            is_whole &= was_shown
+        largest = areas.max(initial=0, where=was_shown) or areas.max()
+        is_beside = areas > largest * np.where(was_shown, STILL_BESIDE_AREA, BESIDE_AREA)
+        if surfaces:  # depth is blind at the picture's side, where a passer-by comes in
+            is_beside &= (
+                was_shown | (areas == largest) | (bodies.mean(surfaces.smooth) > MEASURED_SHARE)
+            )
+        labels = np.flatnonzero(is_whole & is_beside)
+        keep = np.zeros(len(areas), bool)
+        keep[labels] = confirm([(bodies.only(n), bool(was_shown[n])) for n in labels])
+        shown = bodies.cells(keep)
+        if keep.any() and (areas[~keep] > 0).any():
+            shown = bodies.cells(keep | self._limbs(grid, bodies, shown, was_shown))
+        return shown
+
+    def _limbs(self, grid: Grid, bodies: Regions, shown: Array, was_shown: Array) -> Array:
+        """Which bodies are parts of those shown. An arm may join them below the picture."""
+        scale = cells_per_m(grid, shown, self._distance.depth_m)
+        within_reach = bodies.touch(dilate(shown, round(ARM_M * scale / 2)))
+        is_close = bodies.touch(dilate(shown, round(FRAGMENT_M * scale)))
+        is_own = was_shown | ((bodies.mean(skin_hue(grid.color)) > LIMB_SKIN) & ~bodies.at_side)
+        is_small = bodies.areas < LIMB_AREA * area(shown)
+        is_limb: Array = is_small & np.where(
+            bodies.rising, within_reach & is_own, is_close & was_shown
+        )
+        return is_limb

@@ -5,6 +5,7 @@ the outputs' come last.
 """
 
 from gpu_kernels.backend import Array
+from gpu_kernels.maths import real
 
 UNITS = 16
 Vector = tuple[float, ...]
@@ -27,7 +28,12 @@ def _four_units(weights: Array, n: int, inputs: Vector) -> Vector:
 
 
 def _unit(weights: Array, n: int, inputs: Vector) -> float:
-    total: float = weights[n, UNITS]
-    for k in range(UNITS):
-        total += weights[n, k] * inputs[k]
-    return total
+    total = _plus_four(weights[n, UNITS], weights, n, 0, inputs[:4])
+    total = _plus_four(total, weights, n, 4, inputs[4:8])
+    total = _plus_four(total, weights, n, 8, inputs[8:12])
+    return _plus_four(total, weights, n, 12, inputs[12:])
+
+
+def _plus_four(total: float, weights: Array, n: int, k: int, inputs: Vector) -> float:
+    total = total + weights[n, k] * inputs[0] + weights[n, k + 1] * inputs[1]
+    return real(total + weights[n, k + 2] * inputs[2] + weights[n, k + 3] * inputs[3])

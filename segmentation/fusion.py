@@ -57,7 +57,8 @@ class Fusion:
         matte = self._refiner.refine(seen, prior, belief, people, heads, tuning)
 
         # 4. Learn the room where there is nobody.
-        background.forget(held & seen.room.level)
-        background.learn(grid, seen.room, matte.speaker | held | people.shown | people.others)
+        background.forget(dilate(held & seen.room.level, 2) & ~seen.room.nearer)
+        everyone = matte.speaker | held | people.shown | people.lost
+        background.learn(grid, seen.room, everyone, people.depth_m)
         self._lap("learn")
         return matte

@@ -31,7 +31,7 @@ class Regions:
     @property
     def at_side(self) -> Array:
         left, _, columns, _, _ = self.boxes.T
-        at_side: Array = (left == 0) | (left + columns == self.labels.shape[1])
+        at_side: Array = (left <= 1) | (left + columns >= self.labels.shape[1] - 1)
         return at_side
 
     @property

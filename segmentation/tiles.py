@@ -7,12 +7,18 @@ from gpu_kernels.backend import TILE_COLUMNS, TILE_ROWS, Array, tile_shape
 from gpu_kernels.cpu import sequential
 
 
-def flags_in_tiles(flags: Array, shape: tuple[int, ...], slack_rows: float = 0.5) -> Array:
+def flags_in_tiles(flags: Array, shape: tuple[int, ...]) -> Array:
     """For each tile of `shape`, the bits of all the cells that it interpolates between."""
     tall, wide = TILE_ROWS * flags.shape[0] / shape[0], TILE_COLUMNS * flags.shape[1] / shape[1]
     rows, columns = tile_shape(shape)
     narrow = cv2.transpose(_join_rows(cv2.transpose(flags), columns, wide, 0.5))
-    return _join_rows(narrow, rows, tall, slack_rows)
+    return _join_rows(narrow, rows, tall, 0.5)
+
+
+def tiles_read_by(tiles: Array, cell_rows: int, cells_per_row: float) -> Array:
+    """Of a plane with the grid's rows and their columns, the tiles that these interpolate between."""
+    size = 1 / cells_per_row
+    return _join_rows(tiles, -(-cell_rows // TILE_ROWS), size, size / TILE_ROWS)
 
 
 @sequential

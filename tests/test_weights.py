@@ -69,7 +69,7 @@ def test_the_user_s_folder_is_only_read(server, tmp_path):
 
 
 def test_first_use_ends_with_working_networks(server, tmp_path, models, monkeypatch, capfd):
-    for name in "SELFIE", "FACE", "RVM":
+    for name in "SELFIE", "FACE", "PORTRAIT", "RVM":
         one = getattr(weights, name)
         (tmp_path / "served" / one.name).symlink_to(models / one.name)
         monkeypatch.setattr(weights, name, replace(one, url=server.address + one.name))

@@ -44,13 +44,18 @@ FACE = Weights(
     "bbff11cebd1eb27a1e004cae0b0e63ec8c551cbf34a4451148b4908b8db3eca8",
     SELFIE.without,
 )
+PORTRAIT = Weights(
+    f"{GOOGLE}selfie_segmentation.tflite?generation=1683332563830600",
+    "9ee168ec7c8f2a16c56fe8e1cfbc514974cbbb7e434051b455635f1bd1462f5c",
+    SELFIE.without,
+)
 RVM = Weights(
     "https://github.com/PeterL1n/RobustVideoMatting/releases/download/v1.0.0/"
     "rvm_mobilenetv3_fp32.onnx",
     "88d4531297118f595bf2fd60f6f566aec2e559393802d1f436c380f0cbbd2828",
     "The best quality is off",
 )
-WEIGHTS = SELFIE, FACE, RVM
+WEIGHTS = SELFIE, FACE, PORTRAIT, RVM
 
 
 def chosen_folder(models: Path | None) -> Path | None:

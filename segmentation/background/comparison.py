@@ -9,6 +9,7 @@ from gpu_kernels.cpu import sequential
 from gpu_kernels.maths import clamp, real
 from segmentation.depth.surfaces import tolerance
 from segmentation.grid import Grid
+from segmentation.morphology import dilate
 
 DARKEST_SHADOW = 0.7
 LEVEL_WITHIN, NEARER_FROM = 1.2, 2.0  # in tolerances
@@ -34,6 +35,7 @@ class Comparison(NamedTuple):
     unlike: Array  # it has another, and no shadow explains that
     same: Array  # it is level and alike where the room is well known
     upset: float  # the share of the room that has changed, as when the camera moves
+    is_calm: bool = False  # it has not been upset lately, so a difference is something that moved
 
     @property
     def arrived(self) -> Array:
@@ -41,13 +43,20 @@ class Comparison(NamedTuple):
         arrived: Array = self.unlike & ~self.level
         return arrived
 
+    @property
+    def leading_edge(self) -> Array:
+        """Of what moves. Depth is fat, so it shows there a little before it does in colour."""
+        if not self.is_calm:
+            return np.zeros_like(self.unlike)
+        return dilate(self.nearer, 2) & self.unlike if self.level.any() else self.unlike
+
 
 def compare(grid: Grid, model: Model, noise: float, showing: Array) -> Comparison:
     """`showing` is where the room is expected."""
     masks = np.empty((4, *grid.shape), np.uint8)
     _compare(grid.color, grid.inverse_depth, *model, noise, *masks)
     nearer, level, alike, unlike = masks
-    hidden = nearer | ((grid.inverse_depth == 0) & (model.inverse_depth > 0) & level.any())
+    hidden = (model.inverse_depth > 0) & ~level & level.any()
     known = showing & (model.seen > 0)
     upset = _upset(grid.color[0], model.color[0], known, hidden, unlike, noise)
     return Comparison(nearer, level, alike, unlike, level & alike & (model.seen >= 1), float(upset))
@@ -95,7 +104,8 @@ def _upset(
 ) -> float:
     """Of the room's cells, or of its edges if that is more: a plain wall hides a knock.
 
-    What is `hidden` by something nearer does not count, unless most of the room is.
+    Where depth has changed, something came or went. That is `hidden`, and does not count unless
+    most of the room is.
     """
     cells = covered = changed = edges = moved = 0.0
     for y in range(0, known.shape[0] - 1, 2):

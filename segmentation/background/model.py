@@ -24,6 +24,7 @@ MOST_RELIGHT = 3.0  # a larger one is a covered lens
 # With this much of the room upset, the camera has moved. Until people have been found they may
 # hide much more of it; a scan that was set aside must fit well to be taken up again.
 LOST_FROM, LOST_AT_FIRST, FITS_BELOW = 0.45, 0.8, 0.15
+CALM_BELOW, CALM_AFTER_S = 0.15, 0.3
 SCAN_RETRY_S = 0.25
 
 
@@ -33,8 +34,9 @@ class Background:
         self.noise = 2.0  # of a cell's luma
         self.scan_fits = bool(scan)
         self._waited_s = np.zeros(intake.grid_shape, np.float32)
-        self._showing = np.ones(intake.grid_shape, np.uint8)  # the room, in the last frame
-        self._lost_from, self._retry_s = LOST_AT_FIRST, -np.inf
+        # In the last frame: where the room showed, and its part that nobody could move.
+        self._showing = self._steady = np.ones(intake.grid_shape, np.uint8)
+        self._lost_from, self._retry_s, self._upset_s = LOST_AT_FIRST, -np.inf, -np.inf
         for frame in scan:
             grid = intake.take(frame, use_depth=True)
             self._follow_light(grid)
@@ -49,16 +51,23 @@ class Background:
             self._retry_s = grid.time_s + SCAN_RETRY_S
             self._take_up_scan(grid)
         fits = self._follow_light(grid)
-        comparison = compare(grid, self.model, self.noise, self._showing)
+        comparison = compare(grid, self.model, self.noise, self._steady)
         if fits and comparison.upset < self._lost_from:
-            return comparison
+            self._upset_s = grid.time_s if comparison.upset > CALM_BELOW else self._upset_s
+            return comparison._replace(is_calm=grid.time_s - self._upset_s > CALM_AFTER_S)
+        self._upset_s = grid.time_s
         self.forget(np.ones(grid.shape, np.uint8))
         self.scan_fits, nothing = False, np.zeros(grid.shape, np.uint8)
         return Comparison(nothing, nothing, nothing, nothing, nothing, 1.0)
 
-    def learn(self, grid: Grid, comparison: Comparison, people: Array) -> None:
-        """Learn the room wherever there are no `people`."""
+    def learn(self, grid: Grid, comparison: Comparison, people: Array, depth_m: float) -> None:
+        """Learn the room wherever there are no `people`. The speaker is at `depth_m`, if not 0."""
+        if self._showing.all() and not self.scan_fits:  # they were here before they were found
+            self.forget(dilate(people & comparison.level, 2 * GAP_CELLS) & ~comparison.nearer)
         self._showing, self._lost_from = 1 - dilate(people, GAP_CELLS), LOST_FROM
+        # What is as near as the speaker may move with them, and says nothing about the camera.
+        is_near = (grid.inverse_depth > 1 / depth_m).view(np.uint8) if depth_m else 0 * people
+        self._steady = self._showing & ~dilate(is_near, 2 * GAP_CELLS)
         self._learn(grid, self._showing, comparison.arrived, grid.elapsed_s)
 
     def forget(self, cells: Array) -> None:
@@ -91,7 +100,7 @@ class Background:
         if light is None or light.gains.min() < 1 / MOST_RELIGHT:
             return
         relit = self._scan._replace(color=light.applied(self._scan.color))
-        if compare(grid, relit, self.noise, self._showing).upset < FITS_BELOW:
+        if compare(grid, relit, self.noise, self._steady).upset < FITS_BELOW:
             self.model, self.scan_fits = Model(*map(np.copy, relit)), True
             self.plate.restore(self._scanned_plate, light.matrix)
 

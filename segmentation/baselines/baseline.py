@@ -94,6 +94,6 @@ class Baseline:
             heads = self._heads.update(grid, people, None)
             matte = self.finish(given, found & reach, heads)
         self.learn(given, matte.speaker)
-        background.learn(grid, seen.room, own | people.others)
+        background.learn(grid, seen.room, own | people.lost, people.depth_m)
         self._lap("learn")
         return matte

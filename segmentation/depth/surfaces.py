@@ -9,7 +9,7 @@ from gpu_kernels.backend import Array
 from gpu_kernels.cpu import sequential
 from gpu_kernels.maths import ramp, real
 from segmentation.grid import Grid
-from segmentation.morphology import dilate, erode
+from segmentation.morphology import closed, dilate, erode, opened
 
 LEAST_MEASURED = 0.03  # with a smaller share of the cells, depth has dropped out
 # Two readings of one surface differ by the matcher's noise, which is even in inverse depth, and by
@@ -17,7 +17,8 @@ LEAST_MEASURED = 0.03  # with a smaller share of the cells, depth has dropped ou
 MATCHER_NOISE, ROUGHNESS_M = 0.013, 0.013
 SMOOTH_SPREAD = 2.5  # among a cell's neighbours, in tolerances
 CLEAR_BY = 1.5  # in tolerances
-LEVEL_SLOPE = 2.0  # metres back for each metre up the picture: a desk or a floor
+LEVEL_SLOPE = 1.5  # metres back for each metre up the picture: a desk or a floor
+LEVEL_CELLS = 2
 UNTRUSTED = 1e3  # nearer than anything, so that it is never taken for the surroundings
 
 
@@ -25,6 +26,7 @@ class Surfaces(NamedTuple):
     spread: Array  # of inverse depth among a cell's neighbours, in tolerances; large at a hole
     smooth: Array  # 1: measured, and neither an edge nor a speckle
     clear: Array  # 1: nearer than what lies on both sides of it, and not a level surface
+    lying: Array  # 1: a level surface
     shadow: Array  # 0-1: a hole just where something near hides the room from an imager
 
 
@@ -39,15 +41,16 @@ def find_surfaces(grid: Grid, imagers_m: tuple[float, float]) -> Surfaces | None
     if cv2.countNonZero(near) < LEAST_MEASURED * near.size:
         return None
     spread, trusted = np.empty((2, *grid.shape), np.float32)
-    smooth, clear = np.empty((2, *grid.shape), np.uint8)
+    smooth, clear, lying = np.empty((3, *grid.shape), np.uint8)
     _smoothness(near, erode(near, 1), dilate(near, 1), spread, smooth, trusted)
     along_columns = _surroundings(trusted)
     bridged = cv2.copyTo(trusted, smooth, along_columns.copy())  # a window is as far as its wall
     around = cv2.min(cv2.transpose(_surroundings(cv2.transpose(bridged))), along_columns)
     fall = cv2.Sobel(near, cv2.CV_32F, 0, 1, scale=grid.focal / 8)
-    _clearance(near, around, fall, smooth, clear)
+    _clearance(near, around, fall, smooth, clear, lying)
+    lying = opened(closed(lying, 1), LEVEL_CELLS)  # a shoulder is level too, but only in a line
     left, right = (grid.focal * max(side_m, 0.0) for side_m in (imagers_m[1], -imagers_m[0]))
-    return Surfaces(spread, smooth, clear, _shadows(near, smooth, left, right))
+    return Surfaces(spread, smooth, clear & ~lying, lying, _shadows(near, smooth, left, right))
 
 
 @sequential
@@ -79,12 +82,12 @@ def _surroundings(near: Array) -> Array:
 
 
 @sequential
-def _clearance(near: Array, around: Array, fall: Array, smooth: Array, clear: Array) -> None:
+def _clearance(near: Array, around: Array, fall: Array, smooth: Array, clear: Array, lying: Array) -> None:
     for y in range(near.shape[0]):
         for x in range(near.shape[1]):
             is_level = (smooth[y, x] > 0) & (fall[y, x] > LEVEL_SLOPE * near[y, x])
             stands_out = near[y, x] - around[y, x] > CLEAR_BY * tolerance(near[y, x])
-            clear[y, x] = stands_out & (not is_level)
+            clear[y, x], lying[y, x] = stands_out, is_level
 
 
 @sequential

@@ -10,7 +10,7 @@ from segmentation.background.model import Background
 from segmentation.intake import Intake
 from segmentation.matting.perceptrons import Prior, load
 from segmentation.person.keyframes import Detail
-from segmentation.tiles import flags_in_tiles
+from segmentation.tiles import flags_in_tiles, tiles_read_by
 from segmentation.tuning import Tuning
 
 MEMORY_S = 0.08  # of a still edge
@@ -73,7 +73,7 @@ class Fine:
         self._tiles = tiles
 
         crossed = self.crossed = upload("crossed", _mask(tiles == BOTH))
-        bands = upload("bands", _mask(flags_in_tiles(sides, wide.shape[1:], 2.0) == BOTH))
+        bands = upload("bands", tiles_read_by(_mask(tiles == BOTH), wide.shape[1], step))
         parameters = upload("parameters", self._parameters(tuning, key, elapsed_s))
         given = upload("colors", colors), upload("cells", cells)
         run(

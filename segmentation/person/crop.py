@@ -13,6 +13,7 @@ from segmentation.person.networks import Network
 # Around what is of interest, in its own size. Between the two the window stays put, as a
 # recurrent network's memory belongs to one framing.
 LEAST_MARGIN, MARGIN, SHRINK_BELOW = 0.04, 0.1, 0.75
+WIDE_MARGIN = 0.4  # around someone whom the last window cut off
 SMALLEST_SHARE = 0.6  # of the grid's shorter side: from too close, anything can look human
 MOST_STRETCH = 1.5  # the networks do not mind this much
 WELL_LIT_LUMA, MOST_GAIN = 80.0, 2.5
@@ -32,6 +33,8 @@ def choose_window(interest: Array, last: Window | None, aspect: float) -> Window
     if not rows:
         return Window(0, 0, *interest.shape)
     box = Window(top, left, rows, columns)
+    if last and _cuts_through(last, box, interest.shape):
+        return _around(box, WIDE_MARGIN, aspect, interest.shape)
     wanted = _around(box, MARGIN, aspect, interest.shape)
     if last is None or wanted.rows * wanted.columns < SHRINK_BELOW * last.rows * last.columns:
         return wanted
@@ -69,6 +72,14 @@ def on_grid(alpha: Array, window: Window, shape: tuple[int, int]) -> Array:
     doubled = cv2.resize(alpha, (2 * window.columns, 2 * window.rows))
     plane[window.cells] = cv2.resize(doubled, (window.columns, window.rows))
     return plane
+
+
+def _cuts_through(window: Window, box: Window, shape: tuple[int, ...]) -> bool:
+    """Whether the box reaches a side of the window that is not the frame's."""
+    return any(
+        0 < outer.start == inner.start or inner.stop == outer.stop < length
+        for outer, inner, length in zip(window.cells, box.cells, shape, strict=True)
+    )
 
 
 def _around(box: Window, margin: float, aspect: float, shape: tuple[int, ...]) -> Window:

@@ -17,6 +17,7 @@ WIDEST_RADII = 5.0  # hair and all
 SHOULDERS = 1.2  # times as wide as the head, at least
 ROUNDED = 0.8  # the crown is narrower than this share of it
 TRUNK_RADII = 4.0
+SKIN_SHARE = 0.3  # of a head that has a face
 APART_M = 0.25  # two heads are never closer
 
 
@@ -40,6 +41,15 @@ def head_candidates(silhouette: Array, cells_per_m: float) -> list[Spot]:
     radius = HEAD_RADIUS_M * cells_per_m
     peaks = _peaks(solid, max(round(APART_M * cells_per_m), 1), max(round(radius), 1)).tolist()
     return sorted((Spot(x, top - core + 1.3 * radius, radius) for x, top in peaks), key=_height)
+
+
+def find_head(silhouette: Array, cells_per_m: float) -> Spot | None:
+    """The highest that has a head's shape."""
+    for outline in (mended(silhouette), silhouette):  # mending may join a head to a held thing
+        for head in head_candidates(outline, cells_per_m):
+            if is_head(head, outline):
+                return head
+    return None
 
 
 def is_head(head: Spot, silhouette: Array) -> bool:

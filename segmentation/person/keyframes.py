@@ -1,7 +1,7 @@
 """Asks the person network on keyframes alone, and carries its answer to every frame by flow."""
 
 from concurrent.futures import Future
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from segmentation.person.networks import Answer, Networks
 from segmentation.regions import area
 
 # The selfie network's mean period. Depth follows the outline, and then it is needed less.
-SELFIE_PERIOD_S, SELFIE_WITH_DEPTH_S = 0.05, 0.12
+SELFIE_PERIOD_S, SELFIE_WITH_DEPTH_S = 0.1, 0.2
 SAVED_LOOKS = 3.0  # looks that a still speaker did not need may be spent on a gesture
 BORROWED_LOOKS = 4.0  # and these may be borrowed, for someone who is coming in
 OLDEST_PERIODS, LATE_S = 2.0, 0.5
@@ -80,7 +80,7 @@ class Keyframes:
     def update(
         self, networks: Networks, grid: Grid, shown: Array, arrived: Array, has_depth: bool
     ) -> Belief:
-        """A look takes in those `shown` and what has `arrived`; with neither, the whole frame."""
+        """A look takes in those `shown` and what has `arrived`, or with nobody shown, all."""
         period_s = SELFIE_WITH_DEPTH_S if has_depth else SELFIE_PERIOD_S
         period_s = networks.matting.period_s if networks.matting else period_s
         self._saved_looks = min(self._saved_looks + grid.elapsed_s / period_s, SAVED_LOOKS)
@@ -88,7 +88,7 @@ class Keyframes:
         interest, is_entering = shown | arrived, area(shown) == 0 < area(arrived)
         belief = self._carry(grid) if period_s > grid.elapsed_s / 2 or self._asked else None
         if not self._asked and self._is_due(grid, belief, interest, period_s, is_entering):
-            self._asked = self._ask(networks, grid, interest, belief)
+            self._asked = self._ask(networks, grid, interest * (not is_entering), belief)
             self._saved_looks = max(self._saved_looks - 1, -BORROWED_LOOKS)
             if self._collect(grid):
                 belief = self._carry(grid)
@@ -98,17 +98,13 @@ class Keyframes:
                     belief = self._carry(grid) if self._collect(grid) else belief
         if self._asked and (not self._key or grid.time_s - self._key.time_s > LATE_S):
             # No frame waits for the matting network. While it is late, the other stands in.
-            self._key = self._ask(replace(networks, matting=None), grid, interest, None)
+            self._key = self._ask(Networks(networks.selfie, networks.face), grid, interest, None)
             belief = None
         belief = belief or self._carry(grid)
-        return (
-            self._patched(networks, grid, belief, shown)
-            if self._is_carried(grid, networks)
-            else belief
-        )
-
-    def _is_carried(self, grid: Grid, networks: Networks) -> bool:
-        return bool(networks.matting and self._key and self._key.time_s != grid.time_s)
+        is_carried = self._key and self._key.time_s != grid.time_s
+        if is_carried and (networks.matting or not has_depth):
+            return self._patched(networks, grid, belief, shown)
+        return belief
 
     def _patched(self, networks: Networks, grid: Grid, belief: Belief, shown: Array) -> Belief:
         """Flow loses a fast hand. There the selfie network stands in, which can be waited for."""
@@ -141,13 +137,12 @@ class Keyframes:
 
     def _ask(self, networks: Networks, grid: Grid, interest: Array, now: Belief | None) -> Keyframe:
         intake, key = self._intake, self._key
-        shape = crop.matting_shape(grid.shape) if networks.matting else networks.selfie.input_shape
-        aspect = shape[1] / shape[0] if networks.matting else SELFIE_ASPECT
-        window = crop.choose_window(interest, key.window if key else None, aspect)
+        shape = crop.matting_shape(grid.shape) if networks.matting else (1, 1)
+        window = crop.choose_window(interest, key.window if key else None, shape[1] / shape[0])
         gain, answer = crop.gain_for(grid, window), Future[Answer]()
         if networks.matting:
             # What it remembers of an empty room makes it slow to see who comes in.
-            is_news = key and interest.any() and key.probability.max() < 0.5
+            is_news = key and now and key.probability.max() < 0.5 < now.stale.max()
             state = key.answer.result().state if key else None
             restart = not (state and key and _alike(key.window, window)) or bool(is_news)
             rgb = intake.crop(window, shape, gain)
@@ -155,7 +150,7 @@ class Keyframes:
             flow, now = Flow(grid, window, MATTING_FLOW_SIZE), None
         else:
             self._mirrored = not self._mirrored
-            alpha = crop.look(networks.selfie, intake, grid, window, self._mirrored)
+            alpha = crop.look(networks.portrait or networks.selfie, intake, grid, window, self._mirrored)
             answer.set_result(Answer(alpha))
             flow = Flow(grid, window, SELFIE_FLOW_SIZE)
         return Keyframe(answer, window, gain, flow, grid.time_s, now if key else None, grid.shape)

@@ -35,6 +35,7 @@ class MattingNetwork(Protocol):
 
 @dataclass(frozen=True)
 class Networks:
-    selfie: Network
+    selfie: Network  # the quickest: it gives a second opinion, and stands in for the others
     face: Network
-    matting: MattingNetwork | None = None  # with it the quality is `best`, and else `light`
+    portrait: Network | None = None  # MediaPipe's larger one, which makes the quality `light`
+    matting: MattingNetwork | None = None  # with it, the quality is `best`

@@ -7,17 +7,18 @@ from segmentation.background.comparison import Comparison
 from segmentation.depth.surfaces import Surfaces
 from segmentation.grid import Grid
 from segmentation.morphology import closed, dilate, erode, opened
-from segmentation.person.heads import Spot, head_candidates, is_head, mended, skin_share
+from segmentation.person.heads import SKIN_SHARE, find_head, skin_share
 from segmentation.regions import Regions, area
 
-BUST_M2, CLOSE_UP, LARGEST_M2 = 0.06, 0.08, 2.0  # the second is a share of the picture
+BUST_M2, CLOSE_UP, LARGEST_M2 = 0.04, 0.08, 2.0  # the second is a share of the picture
 USUAL_AREA_M2 = 0.2
 # Furniture can have that shape too. So it must move, or else be near and have a face's colour.
 NEAR_M, FARTHEST_M = 1.5, 3.0
-SKIN_SHARE, MOVED_SHARE, CALM = 0.3, 0.01, 0.12
+MOVED_SHARE = 0.005
 ARRIVED_SHARE = 0.6  # all of it is new: someone is coming in, whatever their shape so far
 SAME_BODY, BEHIND_TRUNK_M = 0.5, 0.12
 SPEED_CELLS_S, SAME_OUTLINE = 120.0, 0.85  # a body keeps this share within reach of where it was
+CALM = 0.04  # of the room
 HAIR_CELLS = 3  # how far a silhouette runs on into holes
 
 
@@ -27,22 +28,20 @@ def by_depth(
     """`before` was shown in the last frame, at `depth_m`."""
     in_reach = grid.inverse_depth > 1 / (depth_m + BEHIND_TRUNK_M)
     known = room.level & (1 if scanned else dilate(before, 3) * np.uint8(before.any()))
-    standing = (surfaces.clear & ~known) | room.nearer | (before & in_reach & ~room.level)
-    pieces = Regions.of(surfaces.smooth & standing)
-    near, moved = pieces.mean(grid.inverse_depth), pieces.mean(room.nearer & room.unlike)
-    keep = (pieces.mean(before) > SAME_BODY) & (near * (depth_m + BEHIND_TRUNK_M) > 1)
+    staying = erode(before, 2) & in_reach & ~(room.level | surfaces.lying)
+    pieces = Regions.of(surfaces.smooth & ((surfaces.clear & ~known) | room.nearer | staying))
+    near, was_shown = pieces.mean(grid.inverse_depth), pieces.mean(before) > SAME_BODY
+    keep = was_shown & (near * (depth_m + BEHIND_TRUNK_M) > 1)
     area_m2 = pieces.areas / np.maximum(grid.focal * near, 1) ** 2
     is_large = (area_m2 > BUST_M2) | (pieces.areas > CLOSE_UP * before.size)
-    was_someone = pieces.mean(before) > SAME_BODY
-    keep |= was_someone & is_large
-    for n in np.flatnonzero(~keep & is_large & (area_m2 < LARGEST_M2) & (near > 1 / FARTHEST_M)):
-        has_moved = moved[n] > MOVED_SHARE and room.upset < CALM
-        if n and (has_moved or near[n] > 1 / NEAR_M):
-            head = _head(pieces.only(n), grid.focal * near[n])
-            is_alive = head and (has_moved or skin_share(head, grid) > SKIN_SHARE)
-            keep[n] = bool(is_alive) or (
-                has_moved and moved[n] > ARRIVED_SHARE and pieces.rising[n]
-            )
+    has_moved = was_shown | (pieces.mean(room.leading_edge) > MOVED_SHARE)
+    is_seated = (near > 1 / NEAR_M) & (pieces.boxes[:, 1] + pieces.boxes[:, 3] > 0.85 * len(before))
+    is_new = pieces.rising & (pieces.mean(room.nearer & room.unlike) > ARRIVED_SHARE) & room.is_calm
+    could_be = ~keep & (area_m2 < LARGEST_M2) & (near > 1 / FARTHEST_M)
+    keep |= could_be & is_new & pieces.at_side & (area_m2 > BUST_M2 / 4)
+    for n in np.flatnonzero((could_be & is_large & (has_moved | is_seated))[1:]) + 1:
+        head = find_head(pieces.only(n), grid.focal * near[n])
+        keep[n] |= bool(head and (has_moved[n] or skin_share(head, grid) > SKIN_SHARE))
     body = dilate(pieces.cells(keep), 1)
     unmeasured = ~surfaces.smooth & (surfaces.shadow < 0.5) & ~room.alike
     return _filled(body | (dilate(body, HAIR_CELLS) & unmeasured), surfaces.smooth & room.level)
@@ -58,18 +57,10 @@ def by_color(grid: Grid, room: Comparison, before: Array) -> tuple[Array, Array]
     is_lost = pieces.touch(erode(before, 2)) & ~keep
     for n in np.flatnonzero(~keep & (pieces.areas > CLOSE_UP * before.size / 4)):
         scale = (pieces.areas[n] / USUAL_AREA_M2) ** 0.5
-        is_new = not is_lost[n] or room.upset < CALM / 3
-        keep[n] = n > 0 and is_new and _head(pieces.only(n), scale) is not None
+        is_new = not is_lost[n] or room.upset < CALM
+        keep[n] = n > 0 and is_new and find_head(pieces.only(n), scale) is not None
     lost = pieces.cells(is_lost & ~keep) & before
     return _filled(pieces.cells(keep), erode(room.alike, 2)) | lost, lost
-
-
-def _head(silhouette: Array, cells_per_m: float) -> Spot | None:
-    for outline in (mended(silhouette), silhouette):  # mending may join a head to a held thing
-        for head in head_candidates(outline, cells_per_m):
-            if is_head(head, outline):
-                return head
-    return None
 
 
 def _filled(body: Array, surely_room: Array) -> Array:

@@ -8,7 +8,7 @@ from segmentation.depth.surfaces import Surfaces
 from segmentation.grid import Grid
 from segmentation.regions import Regions, area
 
-TRUNK_M = 0.25  # the speaker's distance follows what lies within this of it
+TRUNK_M, STEP_M = 0.1, 0.3  # the distance follows what lies this close to it, or else this close
 LEAST_CELLS = 20
 TRUNK_M2 = 0.05  # more than a hand and a forearm
 # Someone who is nearer than an arm could reach, for this long, is the real speaker.
@@ -23,7 +23,10 @@ class Distance:
     def follow(self, grid: Grid, surfaces: Surfaces, shown: Array, is_chosen: bool) -> None:
         """By mean shift, so that a hand before the lens does not pull it along."""
         measured = shown & surfaces.smooth
-        trunk: Array = measured & (abs(grid.depth_m - self.depth_m) < TRUNK_M)
+        off_m = abs(grid.depth_m - self.depth_m)
+        trunk: Array = measured & (off_m < TRUNK_M)
+        if area(trunk) < area(measured) / 4:
+            trunk = measured & (off_m < STEP_M)
         rival = measured & (grid.depth_m < self.depth_m - TAKEOVER_M)
         has_rival = not is_chosen and _area_m2(grid, rival) > 2 * TRUNK_M2
         self._rival_s = self._rival_s + grid.elapsed_s if has_rival else 0.0

@@ -1,12 +1,13 @@
 """Finds the people to show, with whichever cues are at hand. Every method starts from it."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from gpu_kernels.backend import Array
 from segmentation.intake import Intake
-from segmentation.morphology import dilate, opened
+from segmentation.morphology import opened
 from segmentation.observation import Observation
 from segmentation.person import silhouettes
 from segmentation.person.keyframes import Belief, Keyframes
@@ -28,11 +29,12 @@ class Finder:
         person = (belief.probability > 0.5).view(np.uint8)
         confirm = partial(_unless_lost, belief.stale)
         if seen.networks:
-            given = seen.networks, grid, surfaces, room, belief.probability
-            confirm = partial(self._witness.confirms, *given)
+            confirm = partial(self._witness.confirms, seen, seen.networks, belief.probability)
+        is_rough = belief.detail is None
         if seen.click:
             self._tracker.choose(person, grid, *seen.click)
-        return belief, self._tracker.update(grid, surfaces, room, person, confirm, reach_m)
+        people = self._tracker.update(grid, surfaces, room, person, is_rough, confirm, reach_m)
+        return belief, people if seen.networks else replace(people, lost=(belief.stale > 0).view(np.uint8))
 
     def _believe(self, seen: Observation) -> Belief:
         grid, before = seen.grid, self._tracker.people
@@ -51,10 +53,8 @@ class Finder:
         before, arrived = self._tracker.people, seen.room.arrived
         if seen.click:  # it may be on someone who is outside the window
             return np.zeros_like(arrived), np.ones_like(arrived)
-        if before.shown.any():
-            arrived &= ~dilate(before.others, 4)
-            if seen.surfaces and before.depth_m:
-                arrived &= seen.grid.inverse_depth > 1 / (before.depth_m + IN_REACH_M)
+        if before.shown.any() and seen.surfaces and before.depth_m:
+            arrived &= seen.grid.inverse_depth > 1 / (before.depth_m + IN_REACH_M)
         return before.shown, opened(arrived, 2)
 
 

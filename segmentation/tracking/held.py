@@ -17,12 +17,12 @@ from segmentation.tracking.tracker import ARM_M
 
 BEHIND_TRUNK_M = 0.08
 LARGEST_M2 = 0.3
-CALM, SETTLING_S = 0.15, 0.3  # in a room more upset than this, everything seems to have moved
 # The share of a thing that has come in front of the room. What was in view from the start shows
 # only its leading edge.
 MOVED_SHARE, EDGE_SHARE, LEAST_EDGE_CELLS = 0.25, 0.01, 6
 SAME_THING = 0.4  # its overlap with the last frame's
-NEAR_LIMIT_M = 0.5  # what comes nearer than this may soon be too near to measure
+# What comes this near may soon be too near to measure. An outstretched hand comes quickly.
+TRUNK_NEAR_M, HAND_NEAR_M, OUTSTRETCHED_M = 0.33, 0.5, 0.2
 LEAST_NEAR_CELLS = 20
 PUT_DOWN_S = 8.0  # still for this long and not in a hand, it is furniture
 
@@ -30,17 +30,17 @@ PUT_DOWN_S = 8.0  # still for this long and not in a hand, it is furniture
 class Held:
     def __init__(self, shape: tuple[int, int]) -> None:
         self._held, self._speaker, self._resting = np.zeros((3, *shape), np.uint8)
-        self._moved_s, self._upset_s, self._is_too_near = 0.0, -np.inf, False
+        self._moved_s, self._is_too_near = 0.0, False
 
     def update(
         self, grid: Grid, surfaces: Surfaces | None, room: Comparison, model: Model, people: People
     ) -> Array:
         held = np.zeros(grid.shape, np.uint8)
-        self._upset_s = grid.time_s if room.upset > CALM else self._upset_s
         if surfaces and people.depth_m and people.shown.any():
             held = self._find(grid, surfaces, room, model, people)
             own = held | people.shown
-            is_near = area(own & surfaces.smooth & (grid.depth_m < NEAR_LIMIT_M)) > LEAST_NEAR_CELLS
+            limit_m = min(HAND_NEAR_M, max(people.depth_m - OUTSTRETCHED_M, TRUNK_NEAR_M))
+            is_near = area(own & surfaces.smooth & (grid.depth_m < limit_m)) > LEAST_NEAR_CELLS
             is_blind = self._is_too_near and area(erode(own & ~surfaces.smooth, 4)) > 0
             self._is_too_near = is_near or is_blind
             held = self._without_put_down(grid, surfaces, held, people.shown)
@@ -54,7 +54,7 @@ class Held:
         cells = (surfaces.clear | room.nearer) & in_front
         moved = room.nearer & room.unlike
         if self._is_too_near:  # then it shows only by its colour, and by the depth that it hides
-            hides = (model.inverse_depth > 0) | dilate(self._held, 4)
+            hides = (model.inverse_depth > 0) | self._speaker | dilate(self._held & room.is_calm, 4)
             differs = hides & ~(room.alike | room.level) & ((model.seen > 0) | self._speaker)
             blind = opened(closed(differs, 1), 1)
             blind = joined(blind & ~surfaces.smooth, self._held | (people.shown & ~surfaces.smooth))
@@ -64,9 +64,8 @@ class Held:
         if len(things.areas) == 1:
             return things.cells(things.areas < 0)
 
-        # Depth is fat, so a leading edge shows in it a little before it does in colour.
         is_young, scale = things.mean(model.seen) < 0.9, grid.focal / people.depth_m
-        edge_share = things.mean(dilate(room.nearer, 2) & room.unlike)
+        edge_share = things.mean(room.leading_edge)
         has_moved = is_young & (
             edge_share > np.maximum(EDGE_SHARE, LEAST_EDGE_CELLS / np.maximum(things.areas, 1))
         )
@@ -75,7 +74,7 @@ class Held:
         is_new = has_moved & (things.areas < LARGEST_M2 * (grid.focal * near) ** 2)
         is_same = things.mean((self._speaker & ~room.same) | self._held) > SAME_THING
         is_in_reach = things.rising & things.touch(dilate(people.shown, round(ARM_M * scale / 2)))
-        is_own = (is_same | (is_new & (grid.time_s - self._upset_s > SETTLING_S))) & (
+        is_own = (is_same | (is_new & room.is_calm)) & (
             is_in_reach | things.touch(dilate(people.shown, 3))
         )
         held: Array = dilate(things.cells(is_own), 2) & cells & ~people.shown

@@ -19,6 +19,7 @@ class People:
     shown: Array
     others: Array  # bystanders, posters, and whatever has not proved to be someone
     depth_m: float = 0.0  # of the speaker's trunk; 0 if it is not known
+    lost: Array | int = 0  # where someone was who can't be told from the room for the moment
 
     @classmethod
     def nobody(cls, shape: tuple[int, int]) -> "People":

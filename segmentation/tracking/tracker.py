@@ -13,8 +13,10 @@ from segmentation.grid import Grid
 from segmentation.morphology import dilate
 from segmentation.regions import Regions, area
 from segmentation.skin import skin_hue
-from segmentation.tracking.behind import Behind
+from segmentation.tracking.bystanders import Bystanders
 from segmentation.tracking.distance import Distance
+from segmentation.tracking.furniture import Furniture
+from segmentation.tracking.occlusion import Occlusion
 from segmentation.tracking.people import People, cells_per_m
 
 SMALLEST_CELLS = 40  # of a person
@@ -27,6 +29,7 @@ FRAGMENT_M = 0.15  # a hand whose sleeve the network has missed is this close to
 MEASURED_SHARE = 0.1
 STAND_IN_S = 6.0  # after the speaker has left, someone further back must stay this long
 DROPOUT_S = 1.0  # without depth for this long, the speaker's distance is no longer known
+NEAREST_M = 0.38  # a speaker who is nearer has false readings all over
 CLICK_RADIUS_CELLS = 3
 
 Confirm = Callable[[list[tuple[Array, bool]]], list[bool]]
@@ -35,7 +38,9 @@ Confirm = Callable[[list[tuple[Array, bool]]], list[bool]]
 class Tracker:
     def __init__(self, shape: tuple[int, int]) -> None:
         self.people = People.nobody(shape)
-        self._distance, self._behind, self._is_chosen = Distance(), Behind(shape), False
+        self._distance, self._is_chosen = Distance(), False
+        self._bystanders, self._furniture = Bystanders(), Furniture(shape)
+        self._occlusion = Occlusion()
         self._stood_in_s = self._measured_s = 0.0
 
     def choose(self, person: Array, grid: Grid, x: float, y: float) -> None:
@@ -58,6 +63,7 @@ class Tracker:
         surfaces: Surfaces | None,
         room: Comparison,
         person: Array,
+        is_rough: bool,
         confirm: Confirm,
         reach_m: float | None,
     ) -> People:
@@ -66,15 +72,20 @@ class Tracker:
         if surfaces is None:
             if grid.time_s - self._measured_s > DROPOUT_S:
                 distance.depth_m = 0.0
-            shown = self._select(grid, None, person, confirm)
+            if distance.depth_m and before.shown.any():  # what depth has ruled out stays out
+                apart = person & before.others
+            else:
+                apart = self._occlusion.bystanders(grid, person, before)
+                apart *= self._is_chosen or area(apart) < BESIDE_AREA * area(before.shown)
+            shown = self._select(grid, None, person & ~apart, confirm)
         else:
             self._measured_s = grid.time_s
-            behind, furniture = self._behind.find(grid, surfaces, room, person, before, reach_m)
-            shown = self._select(grid, surfaces, person & ~(behind | furniture), confirm)
+            behind, own = self._sort(grid, surfaces, room, person, before, is_rough, reach_m)
+            shown = self._select(grid, surfaces, own, confirm)
             distance.follow(grid, surfaces, shown, self._is_chosen)
             if not before.depth_m:
                 first = replace(People.nobody(grid.shape), depth_m=distance.depth_m)
-                shown &= ~self._behind.find(grid, surfaces, room, shown, first, reach_m)[0]
+                shown = self._sort(grid, surfaces, room, shown, first, is_rough, reach_m)[1]
             is_waiting = not shown.any() and area(behind & surfaces.clear) > SMALLEST_CELLS
             self._stood_in_s = self._stood_in_s + grid.elapsed_s if is_waiting else 0.0
             if self._stood_in_s > STAND_IN_S:
@@ -82,6 +93,23 @@ class Tracker:
         self._is_chosen &= bool(shown.any())
         self.people = People(shown, person & ~shown, distance.depth_m)
         return self.people
+
+    def _sort(
+        self,
+        grid: Grid,
+        surfaces: Surfaces,
+        room: Comparison,
+        person: Array,
+        before: People,
+        is_rough: bool,
+        reach_m: float | None,
+    ) -> tuple[Array, Array]:
+        """The cells of `person` that are out of reach, and those that are not furniture either."""
+        if before.depth_m < NEAREST_M:
+            return np.zeros_like(person), person
+        behind = self._bystanders.find(grid, surfaces, room, person, before, reach_m)
+        own = person & ~behind
+        return behind, own & ~self._furniture.find(grid, surfaces, room, own, before, is_rough)
 
     def _select(
         self, grid: Grid, surfaces: Surfaces | None, person: Array, confirm: Confirm

@@ -6,10 +6,11 @@ import numpy as np
 
 from gpu_kernels.backend import Array
 from segmentation.background.comparison import Comparison
-from segmentation.depth.surfaces import Surfaces
+from segmentation.depth.surfaces import tolerance
 from segmentation.grid import Grid
 from segmentation.intake import Intake
-from segmentation.morphology import dilate
+from segmentation.morphology import dilate, erode
+from segmentation.observation import Observation
 from segmentation.person import crop
 from segmentation.person.face import find_face
 from segmentation.person.heads import head_candidates
@@ -24,10 +25,13 @@ SURE = 0.9
 # Shares of a body: that the witness confirms, and that the first network is sure of.
 CONFIRMED, STILL_CONFIRMED = 0.5, 0.15
 CERTAIN_SHARE, SURE_SHARE, UNSURE_SHARE = 0.85, 0.65, 0.25
-ARRIVED_SHARE, CALM = 0.5, 0.1
+MOST, MOVED_SHARE = 0.5, 0.03
+FOOT_FROM = 0.75  # of the picture's height: a desk may hide what is lower
+FACE_LOGIT = 1.4  # a probability of 0.8
 CONTEXT_CELLS = 12
 GRACE_S = 2.0  # for someone whom only the first network sees
-PRINTED_CLEAR, PRINTED_SMOOTH = 0.05, 0.85
+PRINTED_SHARE = 0.12
+NOWHERE = 100.0  # nearer than anything
 
 
 class Witness:
@@ -40,47 +44,53 @@ class Witness:
 
     def confirms(
         self,
+        seen: Observation,
         networks: Networks,
-        grid: Grid,
-        surfaces: Surfaces | None,
-        room: Comparison,
         probability: Array,
         bodies: list[tuple[Array, bool]],
     ) -> list[bool]:
         """Whether each body is someone. It comes with whether it was shown in the last frame."""
-        if bodies and self._is_due(grid, room, bodies):
-            self._look(networks, grid, [body for body, _ in bodies])
-        sure, verdicts = (probability > SURE).view(np.uint8), []
-        for body, was_shown in bodies:
-            confirmed, sure_share = cv2.mean(self._opinion, body)[0], cv2.mean(sure, body)[0]
-            # The selfie network alone is a poor witness of its own answer.
-            least_sure = UNSURE_SHARE if networks.matting or was_shown else SURE_SHARE
-            proven = confirmed > (STILL_CONFIRMED if was_shown else CONFIRMED)
-            proven = proven and sure_share >= least_sure
-            if not proven and sure_share > UNSURE_SHARE:
-                came = area(room.nearer & room.unlike & body) / area(body) > ARRIVED_SHARE
-                proven = came and room.upset < CALM and sure_share > SURE_SHARE
-                if networks.matting and sure_share > SURE_SHARE and _is_cut_off(body):
-                    # Half a person means little to the witness.
-                    stands_clear = surfaces and cv2.mean(surfaces.clear, body)[0] > ARRIVED_SHARE
-                    has_come = cv2.mean(room.arrived, body)[0] > ARRIVED_SHARE and room.upset < CALM
-                    proven |= has_come or bool(stands_clear and sure_share > CERTAIN_SHARE)
-                proven = proven or self._has_face(networks, grid, body)
-            if proven:
-                self._proven_s, self._proven_cells = grid.time_s, area(body)
-            if was_shown:
-                excused = sure_share > CERTAIN_SHARE and grid.time_s - self._proven_s < GRACE_S
-                excused &= area(body) > SHRUNK * self._proven_cells
-                verdicts.append(proven or excused)
-            else:
-                verdicts.append(proven and not (surfaces and _is_printed(body, surfaces)))
-        return verdicts
+        if bodies and self._is_due(seen.grid, seen.room, bodies):
+            self._look(networks, seen.grid, [body for body, _ in bodies])
+        sure = (probability > SURE).view(np.uint8)
+        return [
+            self._is_still_someone(seen, networks, body, _share(sure, body))
+            if was_shown
+            else self._is_someone(seen, networks, body, _share(sure, body))
+            for body, was_shown in bodies
+        ]
+
+    def _is_someone(self, seen: Observation, networks: Networks, body: Array, sure: float) -> bool:
+        surfaces, room = seen.surfaces, seen.room
+        if sure < UNSURE_SHARE:
+            return False
+        is_confirmed = _share(self._opinion, body) > CONFIRMED
+        if is_confirmed and _share(room.leading_edge, body) > MOVED_SHARE:
+            return True
+        if surfaces and _free_share(seen.grid, body) < PRINTED_SHARE:
+            return False
+        if is_confirmed and _is_seated(body):  # what keeps still must sit as a speaker does
+            return True
+        return _is_coming_in(seen, body, sure) or self._has_face(seen, networks, body)
+
+    def _is_still_someone(
+        self, seen: Observation, networks: Networks, body: Array, sure: float
+    ) -> bool:
+        if sure > UNSURE_SHARE and (
+            _share(self._opinion, body) > STILL_CONFIRMED
+            or _is_coming_in(seen, body, sure)
+            or self._has_face(seen, networks, body)
+        ):
+            self._proven_s, self._proven_cells = seen.grid.time_s, area(body)
+            return True
+        is_recent = seen.grid.time_s - self._proven_s < GRACE_S
+        return is_recent and sure > CERTAIN_SHARE and area(body) > SHRUNK * self._proven_cells
 
     def _is_due(self, grid: Grid, room: Comparison, bodies: list[tuple[Array, bool]]) -> bool:
         age_s = grid.time_s - self._looked_s
         cells = sum(area(body) for body, _ in bodies)
-        doubted = [body for body, _ in bodies if cv2.mean(self._opinion, body)[0] < CONFIRMED]
-        if any(cv2.mean(room.arrived, body)[0] > ARRIVED_SHARE for body in doubted):
+        doubted = [body for body, _ in bodies if _share(self._opinion, body) < CONFIRMED]
+        if any(room.is_calm and _share(room.arrived, body) > MOST for body in doubted):
             return True
         is_doubted = doubted or cells < SHRUNK * self._looked_cells
         return bool(age_s > (SOONEST_S if is_doubted else LATEST_S))
@@ -97,22 +107,43 @@ class Witness:
         self._luma, self._looked_at = grid.color[0].copy(), everyone
         self._looked_s, self._looked_cells = grid.time_s, area(everyone)
 
-    def _has_face(self, networks: Networks, grid: Grid, body: Array) -> bool:
-        if grid.time_s != self._looked_s:
+    def _has_face(self, seen: Observation, networks: Networks, body: Array) -> bool:
+        if seen.grid.time_s != self._looked_s:
             return False
-        heads = head_candidates(body, cells_per_m(grid, body, 0))
-        if not (heads and find_face(networks.face, self._intake, heads[0])):
+        heads = head_candidates(body, _cells_per_m(seen, body))
+        if not (heads and find_face(networks.face, self._intake, heads[0], FACE_LOGIT)):
             return False
         self._opinion = np.maximum(self._opinion, body)
         return True
 
 
-def _is_printed(body: Array, surfaces: Surfaces) -> bool:
-    """A poster or a screen has no step in depth around it."""
-    around = dilate(body, 2) - body
-    is_flat = cv2.mean(surfaces.clear, body)[0] < PRINTED_CLEAR
-    return is_flat and cv2.mean(surfaces.smooth, around)[0] > PRINTED_SMOOTH
+def _is_coming_in(seen: Observation, body: Array, sure: float) -> bool:
+    """Half a person, at the picture's side, means little to the witness."""
+    room, surfaces = seen.room, seen.surfaces
+    if sure < SURE_SHARE or not (body[:, 0].any() or body[:, -1].any()):
+        return False
+    if room.is_calm and _share(room.arrived, body) > MOST:
+        return True
+    return bool(sure > CERTAIN_SHARE and surfaces and _free_share(seen.grid, body) > MOST)
 
 
-def _is_cut_off(body: Array) -> bool:
-    return bool(body[:, 0].any() or body[:, -1].any())
+def _is_seated(body: Array) -> bool:
+    return bool(body[round(FOOT_FROM * len(body)) :].any())
+
+
+def _free_share(grid: Grid, body: Array) -> float:
+    """Of its surroundings, what is not measured or plainly further away. A poster has none."""
+    near, around = grid.inverse_depth, dilate(body, 4) - dilate(body, 2)
+    own = erode(np.where(erode(body, 1) & (near > 0), near, np.float32(NOWHERE)), 6)
+    is_free = (near < own - 2 * tolerance(own)) | (near == 0)  # type: ignore[arg-type]
+    known = around & (own < NOWHERE)
+    return _share(is_free.view(np.uint8), known) if known.any() else 1.0
+
+
+def _cells_per_m(seen: Observation, body: Array) -> float:
+    near = _share(seen.grid.inverse_depth, body & seen.surfaces.smooth) if seen.surfaces else 0
+    return cells_per_m(seen.grid, body, near and 1 / near)
+
+
+def _share(plane: Array, body: Array) -> float:
+    return cv2.mean(plane, body)[0]

@@ -2,16 +2,18 @@
 
 from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from app.pipeline.processor import Processor
 from app.settings import Settings
+from app.sources.demo import Demo
 from app.stage.warm_up import warm_up
 from segmentation.frame import DepthCamera
 from segmentation.methods import METHODS
 from segmentation.person.networks import Networks
-from tests.segmentation.studio import NoFaces, ReddishIsHuman, Studio
+from tests.segmentation.studio import NoFaces, ReddishIsHuman, ReddishMatting, Studio
 
 SIZE = 48, 32
 PLAIN = {"background": "#204060"}
@@ -33,7 +35,7 @@ def _with_right_view(frame, disparity_px):
 
 def _results(backend, studio, method, steps):
     with closing(Processor(backend, SIZE, live=False)) as processor:
-        processor.segmenter.networks = Networks(ReddishIsHuman((16, 24)), NoFaces())
+        processor.segmenter.networks = Networks(ReddishIsHuman((16, 24)), NoFaces(), None, ReddishMatting())
         processor.segmenter.use_scan([_with_right_view(studio.film([]), 0)])
         for look, frame in steps:
             picture, matte = processor.process(frame, Settings(method=method, **look))
@@ -72,3 +74,15 @@ def tour_methods(backend):
         studio = Studio(SIZE)
         frames = _frames(studio)
         yield from _results(backend, studio, method, [(PLAIN, next(frames)) for _ in range(2)])
+
+
+def tour_network(backend, model):
+    """Yield the matting network's first two alphas for the demo's presenter."""
+    from app.networks.rvm_kernels import RvmKernels
+
+    network, state = RvmKernels(model), None
+    for frame in islice(Demo("demo", Settings(size=(128, 96))).frames(), 2):
+        rgb = backend.keep(frame.color / np.float32(255))
+        answer = network.ask(backend, rgb, state, restart=state is None).result()
+        state = answer.state
+        yield np.uint8(255 * answer.alpha + 0.5)

@@ -1,5 +1,6 @@
 """Generated frames whose truth is known. Lengths are in frame heights, x from the centre."""
 
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from gpu_kernels.cpu import HOST
 from segmentation.frame import Frame, Lens
-from segmentation.person.networks import Networks
+from segmentation.person.networks import Answer, Networks
 from segmentation.segmenter import Segmenter
 from segmentation.tuning import Tuning
 
@@ -35,6 +36,30 @@ class ReddishIsHuman:
         return [cv2.GaussianBlur(reddish, (0, 0), self.input_shape[0] / 60)[..., None]]
 
 
+class ReddishMatting:
+    """And this for the matting network. With `late`, it answers when `deliver` is called."""
+
+    period_s = 0.15
+
+    def __init__(self, late=False):
+        self.late, self.due, self.asked = late, [], 0
+
+    def ask(self, backend, rgb, state, restart):
+        (rgb,) = backend.download(rgb)
+        alpha = ReddishIsHuman((len(rgb) / 4, 0))(rgb)[0][..., 0]
+        guide = backend.keep(np.array([0 * alpha, alpha]))
+        self.due.append((answer := Future(), Answer(alpha, guide, "state")))
+        self.asked += 1
+        if not self.late:
+            self.deliver()
+        return answer
+
+    def deliver(self):
+        while self.due:
+            future, answer = self.due.pop()
+            future.set_result(answer)
+
+
 class NoFaces:
     input_shape = 8, 8
 
@@ -43,6 +68,7 @@ class NoFaces:
 
 
 NETWORKS = Networks(ReddishIsHuman(), NoFaces())
+BEST = replace(NETWORKS, matting=ReddishMatting())
 
 
 class Studio:

@@ -1,5 +1,4 @@
-"""What the network has taken for the speaker, and depth puts behind them: a passer-by, a poster,
-or the chair that they have just leant away from."""
+"""Passers-by, posters and screens: whom the network has found, and depth puts behind the speaker."""
 
 import cv2
 import numpy as np
@@ -15,7 +14,6 @@ from segmentation.tracking.people import People
 AUTO_REACH_M = 0.35
 AUTO_REACH_NOISE = 0.04  # metres more, at one metre; stereo noise grows with the square
 STILL_SHOWN_M = 0.2  # what is shown already may go this much further back
-NEAREST_M = 0.38  # a speaker who is nearer has false readings all over
 ARM_M, LIMB_RADIUS_M = 0.85, 0.06
 LEAST_CELLS = 12
 # Real depth is shifted, and sees through dark hair. A strip behind the speaker is believed only
@@ -24,13 +22,11 @@ RIM_CELLS = 2
 CROWD_S = 2.0  # a passer-by may be wholly behind the speaker for this long
 CROWD_BIAS = 1.5  # their hair had better be missing than on air
 HOLE_CELLS = 8  # hair and the projector's shadow are no wider
-BEHIND_TRUNK_M, UNCOVERED_S = 0.1, 0.35
 
 
-class Behind:
-    def __init__(self, shape: tuple[int, int]) -> None:
+class Bystanders:
+    def __init__(self) -> None:
         self._bystander_s = -np.inf
-        self._covered_s = np.full(shape, -np.inf)  # when the speaker last hid each cell
 
     def find(
         self,
@@ -40,24 +36,12 @@ class Behind:
         person: Array,
         before: People,
         reach_m: float | None,
-    ) -> tuple[Array, Array]:
-        """Return the cells of `person` that are out of reach, and those that are furniture."""
-        if before.depth_m < NEAREST_M:
-            return np.zeros_like(person), np.zeros_like(person)
-        reach_m = reach_m or AUTO_REACH_M + AUTO_REACH_NOISE * before.depth_m**2
-        beyond = self._beyond(grid, surfaces, room, person, before, before.depth_m + reach_m)
-        return beyond, self._furniture(grid, surfaces, room, person & ~beyond, before)
-
-    def _beyond(
-        self,
-        grid: Grid,
-        surfaces: Surfaces,
-        room: Comparison,
-        person: Array,
-        before: People,
-        limit_m: float,
     ) -> Array:
-        """A surface is judged as a whole. One as thin as an arm may point back at a board."""
+        """The cells of `person` that are out of the speaker's reach.
+
+        A surface is judged as a whole. One as thin as an arm may be pointing back at a board.
+        """
+        limit_m = before.depth_m + (reach_m or AUTO_REACH_M + AUTO_REACH_NOISE * before.depth_m**2)
         measured, is_past = person & surfaces.smooth, surfaces.smooth & (grid.depth_m > limit_m)
         is_crowd = grid.time_s - self._bystander_s < CROWD_S
         if not is_crowd and area(person & is_past) < LEAST_CELLS:
@@ -85,23 +69,9 @@ class Behind:
         # What is not measured goes with the nearest surface, and a shadow with the farther one.
         sure |= dilate(sure, HOLE_CELLS) & (surfaces.shadow > 0.5)
         to_sure, to_own = _distance_to(sure), _distance_to(measured & ~far)
-        is_theirs = to_sure < to_own * (CROWD_BIAS if is_crowd else 1)
+        is_theirs = to_sure / (CROWD_BIAS if is_crowd else 1) < to_own
         beyond: Array = person & is_theirs & ((to_sure < HOLE_CELLS) | ~before.shown.view(bool))
         return beyond
-
-    def _furniture(
-        self, grid: Grid, surfaces: Surfaces, room: Comparison, person: Array, before: People
-    ) -> Array:
-        """A surface behind the trunk that is mostly no person, where known or just uncovered."""
-        is_back = grid.depth_m > before.depth_m + BEHIND_TRUNK_M
-        back = surfaces.smooth & is_back
-        self._covered_s[(before.shown & surfaces.smooth & ~is_back).view(bool)] = grid.time_s
-        doubted = person & back & (room.same | (self._covered_s > grid.time_s - UNCOVERED_S))
-        if not (doubted := opened(doubted, 1)).any():
-            return doubted
-        pieces = Regions.of(back)
-        furniture: Array = person & dilate(doubted, 1) & pieces.cells(pieces.mean(person) < 0.5)
-        return furniture
 
 
 def _distance_to(cells: Array) -> Array:

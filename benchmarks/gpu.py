@@ -11,9 +11,6 @@ from functools import partial
 from itertools import islice
 from time import perf_counter
 
-import app  # noqa: F401  Before NumPy, whose threads it limits.
-
-# isort: split
 import numpy as np
 
 from app.errors import UserError

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from app.networks import fetch_networks
+from gpu_kernels.cpu import HOST
 from tests.hands import clips
 from tests.hands.trials import fingertip_errors, pages_turned
 
@@ -17,7 +18,7 @@ def main() -> None:
     parser.add_argument("--models", type=Path, help="the weights; without them, depth works alone")
     parser.add_argument("--given-outline", action="store_true", help="leave the cut-out out")
     args = parser.parse_args()
-    networks = fetch_networks(args.models) if args.models else None
+    networks = fetch_networks(args.models, HOST) if args.models else None
     how = {"networks": networks, "given_outline": args.given_outline}
 
     print("tone  fingertip: median  within 2%   gestures seen   false turns")

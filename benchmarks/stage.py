@@ -9,7 +9,7 @@ from time import perf_counter
 import cv2
 import numpy as np
 
-from app.networks import fetch_networks
+from app.networks import fetch_light
 from app.pipeline.processor import Processor
 from app.settings import Settings
 from app.sources import open_source
@@ -38,7 +38,7 @@ def main() -> None:
     cv2.setNumThreads(1)
     with closing(open_source(spec, Settings())) as source:
         frames = list(islice(source.frames(), FRAMES))
-    networks = fetch_networks(None)
+    networks = fetch_light(None)
 
     print(f"{spec}, {source.size[0]}x{source.size[1]}: ms a frame, mean (median)")
     for name, look in LOOKS.items():

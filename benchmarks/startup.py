@@ -1,4 +1,4 @@
-"""How long until --help, and until the first picture: `python benchmarks/startup.py`."""
+"""How long until --help, and until the speaker first shows: `python benchmarks/startup.py`."""
 
 import os
 import subprocess
@@ -15,7 +15,7 @@ from app.settings import Settings
 
 with Session(Settings(source="demo")) as session:
     session.watch(lambda picture: None)
-    while not session.status.latency_ms:
+    while not (session.stage and not session.stage.speaker_box.empty):
         Event().wait(0.01)
     print(flush=True)
 """

@@ -8,7 +8,7 @@ import numpy as np
 from gpu_kernels.backend import Array
 from segmentation.matting.perceptrons import Layers, forward
 
-BATCH, STEPS, RATE, DECAY = 2048, 30_000, 4e-3, 1e-2
+BATCH, STEPS, RATE, DECAY = 2048, 20_000, 4e-3, 1e-2
 
 # From a batch's features, outputs and targets to the loss's slope at each output.
 Slope = Callable[[Array, Array, Array], Array]

@@ -12,35 +12,32 @@ from functools import cache, partial
 from pathlib import Path
 from typing import get_args
 
-import app  # noqa: F401  Before NumPy, whose threads it limits.
-
-# isort: split
 import cv2
 import numpy as np
 
 from app.networks import fetch_light, fetch_matting
 from fitting.descent import descend, first_layers
 from fitting.takes import Late, Take
-from gpu_kernels import matting
 from gpu_kernels.cpu import HOST
 from gpu_kernels.fields import ZONE, between_cells, field
 from gpu_kernels.matting import features as quad_features
 from gpu_kernels.perceptron import UNITS
 from segmentation.matting import coarse, perceptrons
+from segmentation.matting.fine import MOST_CORRECTION
 from segmentation.matting.perceptrons import Prior, Stage
 from segmentation.segmenter import Segmenter
 from segmentation.tuning import Tuning
 
-SIZES = {"cells": (coarse.FEATURES, 32, 24, 2), "quads": (UNITS, UNITS, UNITS, 2)}
+SIZES = {"cells": (coarse.FEATURES, 24, 12, 2), "quads": (UNITS, UNITS, 2)}
 SAMPLES = 12_000  # from each take, on average
 REAL_TAKES = 3  # of each real clip: there are few, and they matter most
 GROSS_ERROR = 0.03  # of a frame: it lacks a whole limb, which is not the matting's to mend
 SMOOTH, SQUARED = 0.05, 0.5  # the loss is the absolute error, rounded off, plus some of its square
 
 
-def record_quad(y, x, evidence, fields, recorded, step, radius, noise):
+def record_quad(y, x, evidence, fields, recorded, step, noise):
     row = between_cells(y, step, fields.shape[1])
-    seen = quad_features(evidence, fields, row, y, x, radius, noise)
+    seen = quad_features(evidence, fields, row, y, x, noise)
     for n in range(UNITS):
         recorded[y, x, n] = seen[n]
     recorded[y, x, UNITS] = field(fields, ZONE, row, x)
@@ -80,7 +77,7 @@ class Recorder:
     def _quads(self, truth):
         fine = self.segmenter.refiner.fine
         recorded = np.zeros((*fine.decider.shape, UNITS + 1), np.float32)
-        given = fine.evidence, fine.fields, recorded, fine.step, fine.radius, fine.noise
+        given = fine.evidence, fine.fields, recorded, fine.step, fine.noise
         HOST.run(record_quad, recorded.shape, *given, tiles=fine.crossed)
         in_zone = abs(recorded[..., UNITS] - 0.5) < 0.495
         quads = cv2.resize(truth, recorded.shape[1::-1], interpolation=cv2.INTER_AREA)
@@ -123,26 +120,19 @@ def cells_slope(features, outputs, targets):
 
 
 def quads_slope(features, outputs, targets):
-    """Follows `matting.decide`. Where a clamp holds, a little of the slope still passes."""
+    """Follows `gpu_kernels.matting.decide`."""
     prior, steepness = features[0], 1 / (1 + abs(outputs[1]))
-    by_color = features[1] + matting.MOST_CORRECTION * outputs[1] * steepness
-    says, held = np.clip(0.5 + outputs[0], 0, 1), np.clip(by_color, 0, 1)
-    slope = loss_slope(prior + says * (held - prior) - targets[0])
-    on_says, on_color = slope * (held - prior), slope * (says + 0.02) * steepness**2
-    on_says *= np.where(
-        abs(outputs[0]) < 0.5,
-        1,
-        0.3 * (on_says * outputs[0] > 0)
-        + 0.05 * (abs(outputs[0]) < 2) * (on_says * outputs[0] <= 0),
-    )
-    return np.array(
-        [
-            on_says,
-            matting.MOST_CORRECTION
-            * on_color
-            * np.where(held == by_color, 1, 0.2 * (on_color * (by_color - held) > 0)),
-        ]
-    )
+    says, by_color = 0.5 + outputs[0], features[1] + MOST_CORRECTION * outputs[1] * steepness
+    share, lean = np.clip(says, 0, 1), np.clip(by_color, 0, 1) - prior
+    slope = loss_slope(prior + share * lean - targets[0])
+    on_color = through_clamp(slope * (share + 0.02), by_color) * MOST_CORRECTION * steepness**2
+    return np.array([through_clamp(slope * lean, says), on_color])
+
+
+def through_clamp(slope, value):
+    """Beyond 0 or 1 there is no slope, but some is let through that leads back."""
+    beyond = value - np.clip(value, 0, 1)
+    return slope * np.where(beyond == 0, 1, 0.25 * (slope * beyond > 0))
 
 
 def fit(stage, samples):
@@ -156,6 +146,7 @@ def store(stage, fitted):
     path = Path(str(perceptrons.WEIGHTS))
     stored = dict(np.load(path)) if path.exists() else {}
     for prior, layers in zip(get_args(Prior), fitted, strict=True):
+        stored = {name: kept for name, kept in stored.items() if f"{prior} {stage}" not in name}
         stored |= {f"{prior} {stage} {n}": layer for n, layer in enumerate(layers)}
     np.savez(path, **stored)
 

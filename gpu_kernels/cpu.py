@@ -127,13 +127,17 @@ def _loop(kernel: Kernel, template: Function) -> Function:
 @cache
 def _inlined(function: Function) -> Function:
     options = {"forceinline": True, "error_model": "numpy", "fastmath": FAST_MATH, "_nrt": False}
+    options["no_cpython_wrapper"] = options["no_cfunc_wrapper"] = True  # they take long to compile
     return cast(Function, numba.njit(**options)(translate(function, _inlined)))
 
 
 def _cached(function: FunctionType, *origins: Function) -> Function:
     function.__qualname__ = cache_name(*origins)
     options = {"nogil": True, "cache": True, "error_model": "numpy", "fastmath": FAST_MATH}
-    return cast(Function, numba.njit(pipeline_class=_DistinctArrays, **options)(function))
+    return cast(
+        Function,
+        numba.njit(pipeline_class=_DistinctArrays, no_cfunc_wrapper=True, **options)(function),
+    )
 
 
 class _DistinctArrays(Compiler):  # type: ignore[misc]

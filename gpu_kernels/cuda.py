@@ -7,7 +7,7 @@ replayed as a CUDA graph, which costs one call into the driver.
 import warnings
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from importlib.metadata import version
 from itertools import count
@@ -24,6 +24,7 @@ from gpu_kernels.translate import Function, cache_name, single, translate
 # numba-cuda 0.30 looks for this alias, which NumPy 2.5 has removed.
 vars(np).setdefault("row_stack", np.vstack)
 from numba import cuda  # noqa: E402
+from numba.core import event  # noqa: E402
 
 BLOCK_COLUMNS, BLOCK_ROWS = 32, 8
 KEPT = 64  # graphs, and buffers for downloads
@@ -164,7 +165,8 @@ class CudaBackend:
             blocks, (BLOCK_COLUMNS, BLOCK_ROWS), self._launch_stream
         ]
         chosen = () if tiles is None else (_for_numba(tiles),)
-        configured(int(shape[0]), int(shape[1]), *chosen, tuple(map(_for_numba, args)))
+        with _announced(entry(kernel, tiles is not None)):
+            configured(int(shape[0]), int(shape[1]), *chosen, tuple(map(_for_numba, args)))
 
 
 def describe() -> str:
@@ -244,3 +246,26 @@ def _reported() -> Iterator[None]:
         yield
     except Exception as error:  # the driver, the runtime, CuPy and Numba each raise their own kind
         raise BackendError(f"the GPU failed: {error}") from error
+
+
+@contextmanager
+def _announced(dispatcher: Any) -> Iterator[None]:
+    """Tell Numba's listeners if a first launch compiles. numba-cuda tells only its own."""
+    if getattr(dispatcher, "overloads", True):
+        yield
+        return
+    from numba.cuda.core import event as own_event
+
+    class Relay(own_event.Listener):  # type: ignore[misc]
+        started = False
+
+        def on_start(self, _: object) -> None:
+            if not self.started:
+                self.started = True
+                stack.enter_context(event.trigger_event("numba:compile"))
+
+        def on_end(self, _: object) -> None:
+            return
+
+    with ExitStack() as stack, own_event.install_listener("numba-cuda:run_pass", Relay()):
+        yield

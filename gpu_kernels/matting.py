@@ -7,7 +7,7 @@ more than the arithmetic.
 """
 
 from gpu_kernels.backend import TILE_COLUMNS, Array
-from gpu_kernels.colors import Color, explain, room_model, speaker_model, squash
+from gpu_kernels.colors import explain, room_model, speaker_model, squash
 from gpu_kernels.fields import (
     COARSE,
     DETAILED,
@@ -31,17 +31,17 @@ from gpu_kernels.perceptron import Vector, perceive
 from gpu_kernels.planes import BLACK, GREY_CHROMA, quad_color
 from gpu_kernels.plate import plate_color, plate_sight
 
-# The parameters. The margin comes as a threshold on the perceptron's first output.
-THRESHOLD, CONTRAST, FEATHER, NOISE, MEMORY, KEY_GAIN = range(6)
-# The planes of evidence: the prior, what `explain` returns, the plate's trust, and the colour.
-PRIOR, SHARE, APART, FROM_MIX, FROM_SPEAKER, FROM_ROOM, PLATE, LUMA, BLUE, RED = range(10)
-PLANES = 10
+# The parameters. The margin comes as a threshold on the perceptron's first output, and as how far
+# its second may correct colour's alpha.
+THRESHOLD, CORRECTION, CONTRAST, FEATHER, NOISE, MEMORY, KEY_GAIN = range(7)
+# The planes of evidence: the prior, what `explain` returns, the plate's trust, and luma.
+PRIOR, SHARE, APART, FROM_MIX, FROM_SPEAKER, FROM_ROOM, PLATE, LUMA = range(8)
+PLANES = 8
 # Planes that are read around a quad have a tile more on each side, so that no column is negative.
 APRON = TILE_COLUMNS
 
-MOST_CORRECTION = 0.5  # of colour's alpha, by the perceptron's second output
 ZONE_FADE = 12.0  # at its borders, the zone holds alpha to what lies beyond them
-LIKE_LEVELS = 6.0  # times the noise: neighbours count as far as their colour is this close
+LIKE_LEVELS = 6.0  # times the noise: neighbours count as far as their luma is this close
 STILL_WITHIN, MOVING_FROM = 0.8, 4.0  # times the noise
 TINT_SHARE = 0.7  # how much a change of tint counts, beside one of luma
 
@@ -96,35 +96,28 @@ def weigh_colors(
     for n in range(5):
         evidence[SHARE + n, y, column] = byte(255.0 * explained[n])
     evidence[LUMA, y, column] = luma[y, x]
-    evidence[BLUE, y, column], evidence[RED, y, column] = u[y, x], v[y, x]
     behind[0, y, x], behind[1, y, x] = byte(room[0][0] + BLACK), byte(room[0][1] + GREY_CHROMA)
     behind[2, y, x] = byte(room[0][2] + GREY_CHROMA)
 
 
-def features(
-    evidence: Array, fields: Array, row: Row, y: int, x: int, radius: int, noise: float
-) -> Vector:
+def features(evidence: Array, fields: Array, row: Row, y: int, x: int, noise: float) -> Vector:
     """What the perceptron sees. The first two are the prior and colour's alpha."""
     column = x + APRON
-    color, reach = _color(evidence, y, column), LIKE_LEVELS * noise
-    close = _around(evidence, y, x, (1, 0), color, reach)
-    wide = _around(evidence, y, x, (radius, radius), color, reach)
-    wider = _around(evidence, y, x, (2 * radius + 1, 0), color, reach)
-    prior, share = _share(evidence[PRIOR, y, column]), _share(evidence[SHARE, y, column])
-    alike = 0.3 + wide[0] + wider[0]
+    luma, reach = real(evidence[LUMA, y, column]), LIKE_LEVELS * noise
+    a = _neighbour(evidence, y - 1, column, luma, reach)
+    b = _neighbour(evidence, y + 1, column, luma, reach)
+    c = _neighbour(evidence, y, x + (APRON - 1), luma, reach)
+    d = _neighbour(evidence, y, x + (APRON + 1), luma, reach)
+    share = _share(evidence[SHARE, y, column])
     return (
-        prior,
+        _share(evidence[PRIOR, y, column]),
         share,
+        (share + a[1] + b[1] + c[1] + d[1]) / (1.0 + a[0] + b[0] + c[0] + d[0]),
         _share(evidence[APART, y, column]),
         _share(evidence[FROM_MIX, y, column]),
         _share(evidence[FROM_SPEAKER, y, column]),
         _share(evidence[FROM_ROOM, y, column]),
         _share(evidence[PLATE, y, column]),
-        (share + close[2]) / (1.0 + close[0]),
-        (0.3 * prior + wide[1] + wider[1]) / alike,
-        (0.3 * share + wide[2] + wider[2]) / alike,
-        0.25 * close[0],
-        0.125 * alike,
         field(fields, COARSE, row, x),
         field(fields, ZONE, row, x),
         field(fields, WISPS, row, x),
@@ -145,22 +138,21 @@ def decide(
     u: Array,
     v: Array,
     step: float,
-    radius: int,
 ) -> None:
     """Apply the confidence margin, steady the result, and take the room's tint out.
 
     `history` holds alpha, luma and tint.
     """
     row, column = between_cells(y, step, fields.shape[1]), x + APRON
-    seen = features(evidence, fields, row, y, x, radius, parameters[NOISE])
+    seen = features(evidence, fields, row, y, x, parameters[NOISE])
     sureness, correction = perceive(weights, seen)
-    by_color = clamp(seen[1] + MOST_CORRECTION * squash(correction), 0.0, 1.0)
+    by_color = clamp(seen[1] + parameters[CORRECTION] * squash(correction), 0.0, 1.0)
     colors_say = clamp(0.5 + sureness - parameters[THRESHOLD], 0.0, 1.0)
     zone = field(fields, ZONE, row, x)
     alpha = mix(seen[0], by_color, colors_say)
     alpha *= 1.0 - parameters[FEATHER] * (1.0 - zone)  # inwards, so that no room shows
 
-    luma, blue, red = _color(evidence, y, column)
+    luma, blue, red = real(evidence[LUMA, y, column]), real(u[y, x]), real(v[y, x])
     tint = red - blue + GREY_CHROMA  # skin may be as bright as the wall
     before, change = _share(history[0, y, column]), abs(luma - real(history[1, y, column]))
     change = max(change, TINT_SHARE * abs(tint - real(history[2, y, column])))
@@ -180,9 +172,9 @@ def settle(
 ) -> None:
     """Fill a quad that is far from the outline."""
     history[0, y, x + APRON], decider[y, x] = level, 0
-    # Unlike any colour, so that it is neither remembered nor heard by its neighbours.
-    history[1, y, x + APRON] = history[2, y, x + APRON] = evidence[BLUE, y, x + APRON] = 0
-    evidence[PRIOR, y, x + APRON] = evidence[SHARE, y, x + APRON] = level
+    # Unlike any colour, so that it is not remembered.
+    history[1, y, x + APRON] = history[2, y, x + APRON] = 0
+    evidence[SHARE, y, x + APRON] = level
     alpha[2 * y, 2 * x] = alpha[2 * y, 2 * x + 1] = level
     alpha[2 * y + 1, 2 * x] = alpha[2 * y + 1, 2 * x + 1] = level
 
@@ -197,27 +189,11 @@ def _share(level: int) -> float:
     return real(level) / 255.0
 
 
-def _color(evidence: Array, y: int, column: int) -> Color:
-    blue, red = real(evidence[BLUE, y, column]), real(evidence[RED, y, column])
-    return real(evidence[LUMA, y, column]), blue, red
-
-
-def _around(
-    evidence: Array, y: int, x: int, offset: tuple[int, int], color: Color, reach: float
-) -> Color:
-    """Of four neighbours, a quarter turn apart: how alike they are, and their weighted alphas."""
-    down, right = offset
-    a = _neighbour(evidence, y + down, x + max(APRON + right, 0), color, reach)
-    b = _neighbour(evidence, y - down, x + max(APRON - right, 0), color, reach)
-    c = _neighbour(evidence, y - right, x + max(APRON + down, 0), color, reach)
-    d = _neighbour(evidence, y + right, x + max(APRON - down, 0), color, reach)
-    return a[0] + b[0] + c[0] + d[0], a[1] + b[1] + c[1] + d[1], a[2] + b[2] + c[2] + d[2]
-
-
-def _neighbour(evidence: Array, y: int, column: int, color: Color, reach: float) -> Color:
+def _neighbour(
+    evidence: Array, y: int, column: int, luma: float, reach: float
+) -> tuple[float, float]:
+    """How alike it is, and its alpha by colour times that."""
     y = max(min(y, evidence.shape[1] - 1), 0)
-    luma, blue, red = _color(evidence, y, column)
-    apart = abs(luma - color[0]) + 2.0 * (abs(blue - color[1]) + abs(red - color[2]))
+    apart = real(evidence[LUMA, y, column]) - luma
     weight = reach * reach / (reach * reach + apart * apart)
-    prior, share = _share(evidence[PRIOR, y, column]), _share(evidence[SHARE, y, column])
-    return weight, weight * prior, weight * share
+    return weight, weight * _share(evidence[SHARE, y, column])

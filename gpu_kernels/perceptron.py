@@ -1,24 +1,20 @@
-"""A perceptron with two hidden layers of 16 units, unrolled so that a loop over pixels vectorises.
+"""A perceptron with one hidden layer, unrolled so that a loop over pixels vectorises.
 
-`weights` has a row for each unit: 16 weights and a bias. The layers' units follow each other, and
-the outputs' come last.
+It has twelve inputs, twelve hidden units and two outputs. `weights` has a row for each unit, the
+outputs' last: twelve weights and a bias.
 """
 
 from gpu_kernels.backend import Array
 from gpu_kernels.maths import real
 
-UNITS = 16
+UNITS = 12
 Vector = tuple[float, ...]
 
 
 def perceive(weights: Array, features: Vector) -> tuple[float, float]:
-    hidden = _layer(weights, UNITS, _layer(weights, 0, features))
-    return _unit(weights, 2 * UNITS, hidden), _unit(weights, 2 * UNITS + 1, hidden)
-
-
-def _layer(weights: Array, n: int, inputs: Vector) -> Vector:
-    first = _four_units(weights, n, inputs) + _four_units(weights, n + 4, inputs)
-    return first + _four_units(weights, n + 8, inputs) + _four_units(weights, n + 12, inputs)
+    hidden = _four_units(weights, 0, features) + _four_units(weights, 4, features)
+    hidden = hidden + _four_units(weights, 8, features)
+    return _unit(weights, UNITS, hidden), _unit(weights, UNITS + 1, hidden)
 
 
 def _four_units(weights: Array, n: int, inputs: Vector) -> Vector:
@@ -28,12 +24,9 @@ def _four_units(weights: Array, n: int, inputs: Vector) -> Vector:
 
 
 def _unit(weights: Array, n: int, inputs: Vector) -> float:
-    total = _plus_four(weights[n, UNITS], weights, n, 0, inputs[:4])
-    total = _plus_four(total, weights, n, 4, inputs[4:8])
-    total = _plus_four(total, weights, n, 8, inputs[8:12])
-    return _plus_four(total, weights, n, 12, inputs[12:])
-
-
-def _plus_four(total: float, weights: Array, n: int, k: int, inputs: Vector) -> float:
-    total = total + weights[n, k] * inputs[0] + weights[n, k + 1] * inputs[1]
-    return real(total + weights[n, k + 2] * inputs[2] + weights[n, k + 3] * inputs[3])
+    total = weights[n, UNITS] + weights[n, 0] * inputs[0] + weights[n, 1] * inputs[1]
+    total = total + weights[n, 2] * inputs[2] + weights[n, 3] * inputs[3]
+    total = total + weights[n, 4] * inputs[4] + weights[n, 5] * inputs[5]
+    total = total + weights[n, 6] * inputs[6] + weights[n, 7] * inputs[7]
+    total = total + weights[n, 8] * inputs[8] + weights[n, 9] * inputs[9]
+    return real(total + weights[n, 10] * inputs[10] + weights[n, 11] * inputs[11])

@@ -48,6 +48,8 @@ class Fusion:
 
         # 2. Let depth complete them.
         held = self._held.update(grid, seen.surfaces, seen.room, background.model, people)
+        background.unlearn(seen.room, people.shown)
+        background.unlearn(seen.room, held)
         own = people.shown | (dilate(people.shown, FRINGE_CELLS) & ~dilate(people.others, 2))
         prior = np.maximum(belief.probability * own, held)
         heads = self._heads.update(grid, people, seen.networks.face if seen.networks else None)
@@ -57,7 +59,6 @@ class Fusion:
         matte = self._refiner.refine(seen, prior, belief, people, heads, tuning)
 
         # 4. Learn the room where there is nobody.
-        background.forget(dilate(held & seen.room.level, 2) & ~seen.room.nearer)
         everyone = matte.speaker | held | people.shown | people.lost
         background.learn(grid, seen.room, everyone, people.depth_m)
         self._lap("learn")

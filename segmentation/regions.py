@@ -43,7 +43,7 @@ class Regions:
 
     def touch(self, mask: Array) -> Array:
         """Whether each region has a cell in `mask`."""
-        return _touch(self.labels, mask, len(self.boxes))
+        return _touch(self.labels, mask.view(np.uint8), len(self.boxes))
 
     def only(self, label: int | np.intp) -> Array:
         mask: Array = (self.labels == label).view(np.uint8)

@@ -26,7 +26,8 @@ MEMORY_S = 0.5  # a hand that passes the face, or a glance aside, changes little
 def skin_hue(color: Array) -> Array:
     """True where Y, U and V planes have the hue that every tone of skin shares."""
     luma, blue, red = color
-    has_hue: Array = (red > 0.05 * luma + 1) & (blue > -1.3 * red) & (blue < -0.2 * red)
+    is_ruddy = (red > 0.05 * luma + 1) & (red < 0.4 * luma + 8)
+    has_hue: Array = is_ruddy & (blue > -1.3 * red) & (blue < -0.2 * red)
     return has_hue
 
 

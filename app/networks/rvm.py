@@ -63,7 +63,7 @@ def openvino() -> Any:
 
 def blank_state(shape: tuple[int, ...]) -> list[Array]:
     return [
-        np.zeros((1, channels, shape[0] >> level, shape[1] >> level), np.float32)
+        np.zeros((1, shape[0] >> level, shape[1] >> level, channels), np.float32)
         for level, channels in enumerate(STATE_CHANNELS, 1)
     ]
 
@@ -78,15 +78,27 @@ def cut(whole: Any, shape: tuple[int, ...]) -> Any:
         for name in output.names
     }
     blank = np.zeros((1, *shape, 3), np.float32), *blank_state(shape)
-    rgb, *state = inputs = [ops.parameter(one.shape, np.float32) for one in blank]
-    planes = ops.transpose(rgb, [0, 3, 1, 2])
-    for name, source in zip((REDUCED, "r1i", "r2i", "r3i", "r4i"), (planes, *state), strict=True):
-        for reader in named[name].get_target_inputs():
-            reader.replace_source_output(source.output(0))
+    # Channels come last, as its convolutions have them, so that nothing is reordered.
+    inputs = [ops.parameter(one.shape, np.float32) for one in blank]
+    for name, source in zip((REDUCED, "r1i", "r2i", "r3i", "r4i"), inputs, strict=True):
+        _replace(named[name], ops.transpose(source, [0, 3, 1, 2]))
+    # Spelt as one operator, an activation is fused into the convolution before it.
+    for node in whole.get_ordered_ops():
+        if node.get_type_name() == "HardSigmoid":
+            source, (product,) = node.input_value(0), node.output(0).get_target_inputs()
+            if source in product.get_node().input_values():
+                _replace(product.get_node().output(0), ops.hswish(source))
+            else:
+                _replace(node.output(0), ops.hsigmoid(source))
     alpha = ops.clamp(named[ALPHA], 0, 1)
     guide = ops.concat([ops.gather(named[name], [3], 1) for name in (SLOPES, OFFSETS)], 1)
-    outputs = alpha.output(0), guide.output(0), *(named[f"r{n}o"] for n in range(1, 5))
-    return openvino().Model(list(outputs), inputs)
+    state = [ops.transpose(named[f"r{n}o"], [0, 2, 3, 1]) for n in range(1, 5)]
+    return openvino().Model([node.output(0) for node in (alpha, guide, *state)], inputs)
+
+
+def _replace(output: Any, node: Any) -> None:
+    for reader in output.get_target_inputs():
+        reader.replace_source_output(node.output(0))
 
 
 def dense_convolutions(model: Any) -> list[Any]:

@@ -121,13 +121,10 @@ class Production(Worker):
         from app.pipeline import rehearsal
 
         self.compilations = rehearsal.Compilations(lambda: self.stopping)
-        networks = self.weights.networks if self.weights else None
         with suppress(Exception):  # if it matters, a live frame will meet it too, and report it
             if feed := self._feed():  # so that the backdrop shows while kernels compile
                 self._processor_for(self._controls.output_size(feed.size))
-            rehearsal.compile_ahead(
-                backends.settled(self._controls.settings.backend) or "cpu", networks
-            )
+            rehearsal.compile_ahead(backends.settled(self._controls.settings.backend) or "cpu")
 
     def _load_weights(self, settings: Settings) -> None:
         if self.weights and (not settings.model or self.weights.folder != settings.models):

@@ -1,23 +1,40 @@
-"""Compiles ahead the kernels that a change of setting will need, so that none stalls a call."""
+"""Compiles ahead the kernels that a call will need, so that none stalls it.
 
+Numba compiles on one core. On the first start, a second process takes the matting kernels, and
+this one finds them in the cache once it has done the rest.
+"""
+
+import subprocess
+import sys
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import replace
 from math import inf
 from time import monotonic
+from typing import cast
 
+import cv2
 import numpy as np
 from numba.core import event
 
 from app.errors import UserError
 from app.stage.warm_up import warm_up
-from gpu_kernels.backend import BackendName, open_backend
+from gpu_kernels.backend import Array, Backend, BackendName, open_backend
+from gpu_kernels.cpu import CpuBackend
+from gpu_kernels.fields import COLOR_FIELDS, FIELDS
+from segmentation.background.model import Background
 from segmentation.frame import DepthCamera, Frame, Lens
-from segmentation.person.networks import Networks
+from segmentation.grid import Window
+from segmentation.intake import Intake
+from segmentation.matting.fine import Fine
+from segmentation.person.keyframes import Detail
+from segmentation.person.networks import Answer, Networks
 from segmentation.segmenter import Segmenter
 from segmentation.tuning import Tuning
 
 SIZE = 128, 72  # a kernel is compiled for its arguments' types, whatever their size
 LULL_S = 0.5  # between two kernels of one spell of compiling
+OWN_KERNELS = 42  # those that are not left to the second process
 
 
 class Compilations(event.Listener):  # type: ignore[misc]
@@ -28,35 +45,102 @@ class Compilations(event.Listener):  # type: ignore[misc]
         event.register("numba:compile", self)
 
     @property
-    def progress(self) -> int | None:
-        """How many so far, while compiling goes on."""
-        return self._done if self._depth or monotonic() - self._ended_s < LULL_S else None
+    def progress(self) -> float | None:
+        """The share that is done, while compiling goes on."""
+        is_busy = self._depth or monotonic() - self._ended_s < LULL_S
+        return min(self._done / OWN_KERNELS, 0.99) if is_busy else None
 
     def on_start(self, _: object) -> None:
-        self._depth += 1
-        if self._depth == 1 and self._stopping():
+        if self._depth == 0 and self._stopping():
             raise UserError("Downstage is closing.")  # and need not wait for the other kernels
+        self._depth += 1
 
     def on_end(self, _: object) -> None:
-        self._depth -= 1
+        self._depth = max(self._depth - 1, 0)
         self._done, self._ended_s = self._done + (self._depth == 0), monotonic()
 
     def close(self) -> None:
         event.unregister("numba:compile", self)
 
 
-def compile_ahead(backend: BackendName = "cpu", networks: Networks | None = None) -> None:
-    """Run the default method and the whole stage on tiny frames, on a back end of their own."""
-    launcher = open_backend(backend)
-    warm_up(launcher)
-    y, x = np.mgrid[: SIZE[1], : SIZE[0]]
-    bust = (np.hypot(x - 64, y - 24) < 12) | (np.hypot((x - 64) * 1.5, y - 72) < 38)
-    color = np.where(bust[..., None], (200, 150, 120), (70, 90, 110)).astype(np.uint8)
-    aligned = Frame(color, 0.0, Lens.usual(*SIZE), np.where(bust, 800, 2500).astype(np.uint16))
+class SecondProcess(event.Listener):  # type: ignore[misc]
+    """Starts when the cache first misses. A bundle has no interpreter to start."""
+
+    def __init__(self, backend: BackendName) -> None:
+        self._command = [sys.executable, "-m", "app.pipeline.rehearsal", backend]
+        self.process: subprocess.Popen[bytes] | None = None
+
+    def on_start(self, _: object) -> None:
+        if self.process is None and not getattr(sys, "frozen", False):
+            self.process = subprocess.Popen(self._command, stderr=subprocess.DEVNULL)
+
+    def on_end(self, _: object) -> None:
+        return
+
+
+class Idle(CpuBackend):
+    """Runs no kernel, so that only the host's functions are compiled."""
+
+    def run(self, *_: object, **__: object) -> None:
+        return
+
+
+class Bust:
+    """Stands in for every network."""
+
+    input_shape, period_s = SIZE[::-1], 0.1
+
+    def __init__(self) -> None:
+        y, x = np.mgrid[: SIZE[1], : SIZE[0]]
+        self.alpha = (np.hypot(x - 64, y - 24) < 12) | (np.hypot((x - 64) * 1.5, y - 72) < 38)
+
+    def __call__(self, rgb: Array) -> list[Array]:
+        return [self.alpha[..., None].astype(np.float32), np.full((1, 1), -9.0)]
+
+    def ask(self, backend: Backend, rgb: Array, state: object, restart: bool) -> Future[Answer]:
+        answer, alpha = Future[Answer](), cv2.resize(self(rgb)[0], rgb.shape[1::-1])
+        answer.set_result(Answer(alpha, backend.zeros((2, *alpha.shape))))
+        return answer
+
+
+def compile_ahead(backend: BackendName = "cpu") -> None:
+    """Run the default method and the whole stage on tiny frames, on back ends of their own."""
+    second = SecondProcess(backend)
+    try:
+        with event.install_listener("numba:compile", second):
+            launcher = open_backend(backend)
+            _segment(Idle())
+            warm_up(launcher)
+        if second.process:
+            with event.trigger_event("numba:compile"):  # so that the progress bar stays
+                second.process.wait()
+    finally:
+        if second.process:
+            second.process.kill()
+    _segment(launcher)
+
+
+def _segment(backend: Backend) -> None:
+    bust = Bust()
+    color = np.where(bust.alpha[..., None], (200, 150, 120), (70, 90, 110)).astype(np.uint8)
+    depth = np.where(bust.alpha, 800, 2500).astype(np.uint16)
+    aligned = Frame(color, 0.0, Lens.usual(*SIZE), depth)
     raw = replace(aligned, depth_camera=DepthCamera(aligned.lens, tuple(np.eye(3).flat), (0, 0, 0)))
     dimmed, flat = replace(raw, color=color - color // 8), replace(aligned, depth=None)
-    segmenter = Segmenter(launcher)
-    for number, frame in enumerate((aligned, aligned, raw, raw, dimmed, dimmed, flat)):
-        # The network joins late: it would not take this bust for a person.
-        segmenter.networks = networks if number > 4 else None
+    segmenter = Segmenter(backend)
+    for number, frame in enumerate((aligned, raw, dimmed, dimmed, flat)):
+        segmenter.networks = Networks(bust, bust, None, bust) if number else None
         segmenter.segment(replace(frame, time_s=number / 3), Tuning())
+
+
+def _matte(backend: Backend) -> None:
+    intake = Intake(backend, SIZE)
+    cells, fine = intake.grid_shape, Fine(intake, Background(intake, ()))
+    fields = np.zeros((FIELDS - COLOR_FIELDS, *cells), np.float32)
+    key = Detail(backend.zeros((2, *cells)), Window(0, 0, *cells), 1.0, fields[0], fields[0])
+    fine.refine(np.zeros((*cells, COLOR_FIELDS), np.float32), fields, key, "matting", Tuning(), 0.1)
+    backend.download(fine.alpha)
+
+
+if __name__ == "__main__":
+    _matte(open_backend(cast(BackendName, sys.argv[1])))

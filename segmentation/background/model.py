@@ -14,6 +14,7 @@ from segmentation.frame import Frame
 from segmentation.grid import Grid
 from segmentation.intake import Intake
 from segmentation.morphology import dilate
+from segmentation.regions import area
 
 MEMORY_S = 1.2
 KNOWN_AFTER_S = 0.5
@@ -23,7 +24,7 @@ RELIGHT_FROM = 0.015  # a smaller change of the light is left to the matting's l
 MOST_RELIGHT = 3.0  # a larger one is a covered lens
 # With this much of the room upset, the camera has moved. Until people have been found they may
 # hide much more of it; a scan that was set aside must fit well to be taken up again.
-LOST_FROM, LOST_AT_FIRST, FITS_BELOW = 0.45, 0.8, 0.15
+LOST_FROM, LOST_AT_FIRST, FITS_BELOW = 0.45, 0.8, 0.3
 CALM_BELOW, CALM_AFTER_S = 0.15, 0.3
 SCAN_RETRY_S = 0.25
 
@@ -62,13 +63,17 @@ class Background:
 
     def learn(self, grid: Grid, comparison: Comparison, people: Array, depth_m: float) -> None:
         """Learn the room wherever there are no `people`. The speaker is at `depth_m`, if not 0."""
-        if self._showing.all() and not self.scan_fits:  # they were here before they were found
-            self.forget(dilate(people & comparison.level, 2 * GAP_CELLS) & ~comparison.nearer)
         self._showing, self._lost_from = 1 - dilate(people, GAP_CELLS), LOST_FROM
         # What is as near as the speaker may move with them, and says nothing about the camera.
         is_near = (grid.inverse_depth > 1 / depth_m).view(np.uint8) if depth_m else 0 * people
         self._steady = self._showing & ~dilate(is_near, 2 * GAP_CELLS)
         self._learn(grid, self._showing, comparison.arrived, grid.elapsed_s)
+
+    def unlearn(self, comparison: Comparison, people: Array) -> None:
+        """If `people` were there before they were found, they have been taken for the room."""
+        taken = people & self._showing & (comparison.level | comparison.alike) & ~comparison.nearer
+        if not self.scan_fits and area(taken) > area(people) / 4:
+            self.forget(dilate(taken, 2 * GAP_CELLS) & ~comparison.nearer)
 
     def forget(self, cells: Array) -> None:
         self.model.seen[cells > 0] = self.model.inverse_depth[cells > 0] = 0

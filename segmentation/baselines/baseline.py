@@ -81,6 +81,7 @@ class Baseline:
         given = Given(
             seen, People(own, people.others, people.depth_m), parameters_of(tuning), tuning
         )
+        background.unlearn(seen.room, own)
         self._lap("people")
 
         found = joined(self.foreground(given) & ~(dilate(people.others, 5) & ~dilate(own, 1)), own)

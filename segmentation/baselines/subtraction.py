@@ -19,19 +19,21 @@ SPEAKER_GAP_CELLS = 2
 
 class Subtraction(Baseline):
     model: ClassVar[type[Model]]
-    _has_read_scan = False
+    _was_scanned = False
 
     def restart(self) -> None:
         self._subtractor = Subtractor(self.intake, self.model)
         self._knows_room = self._is_stale = False
 
     def segment(self, seen: Observation, tuning: Tuning) -> Matte:
-        if not self._has_read_scan and (scan := self.background.scan_frames):
-            self._subtractor.scan(scan, parameters_of(tuning))
-            self.intake.take(seen.frame, tuning.use_depth)  # the scan took its place
-            self._knows_room = self._has_read_scan = True
-        if seen.room.upset == 1:  # the camera has moved
+        if seen.scanned and not self._was_scanned:
             self.restart()
+            self._subtractor.scan(self.background.scan_frames, parameters_of(tuning))
+            self.intake.take(seen.frame, tuning.use_depth)  # the scan took its place
+            self._knows_room = True
+        elif seen.room.upset == 1:  # the camera has moved
+            self.restart()
+        self._was_scanned = seen.scanned
         return super().segment(seen, tuning)
 
     def foreground(self, given: Given) -> Array:
@@ -40,8 +42,10 @@ class Subtraction(Baseline):
         self._is_stale = area(erode(mistaken, 1)) > STALE_SHARE * found.size
         if self._is_stale:  # the background model follows the light, and stands in meanwhile
             found ^= mistaken
-        # What it has never seen is foreground to it.
-        return found if self._knows_room else found & given.people.shown
+        if self._knows_room:
+            return found
+        # What it has never seen is foreground to it, and it may have taken the speaker for the room.
+        return given.people.shown & (found | (self.background.model.seen == 0))
 
     def learn(self, given: Given, speaker: Array) -> None:
         # Unlike a passer-by, a speaker stays: learning them would fade them out in seconds.

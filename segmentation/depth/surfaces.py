@@ -82,7 +82,9 @@ def _surroundings(near: Array) -> Array:
 
 
 @sequential
-def _clearance(near: Array, around: Array, fall: Array, smooth: Array, clear: Array, lying: Array) -> None:
+def _clearance(
+    near: Array, around: Array, fall: Array, smooth: Array, clear: Array, lying: Array
+) -> None:
     for y in range(near.shape[0]):
         for x in range(near.shape[1]):
             is_level = (smooth[y, x] > 0) & (fall[y, x] > LEVEL_SLOPE * near[y, x])

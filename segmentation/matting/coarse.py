@@ -47,7 +47,10 @@ class Coarse:
         self.band, self.features = self._describe(seen, prior, stale, people, colors_from)
         outputs = forward(layers, self.features)[-1]  # what to add to alpha, and how wispy it is
         alpha, self.wisps = (prior > 0.5).astype(np.float32), np.zeros_like(prior)
-        memory, noise = exp(-seen.grid.elapsed_s / MEMORY_S), self._background.noise
+        memory, noise = (
+            exp(-seen.grid.elapsed_s / MEMORY_S) * bool(self.alpha.any()),
+            self._background.noise,
+        )
         frames = seen.grid.color, self._color, self.alpha
         _apply(self.band, outputs, prior, *frames, noise, memory, alpha, self.wisps)
         self.alpha, self._color[:] = alpha, seen.grid.color
@@ -92,7 +95,7 @@ def _list_band(inside: Array) -> Array:
     band, count = np.empty((inside.size, 2), np.uint16), 0
     for y in range(inside.shape[0]):
         for x in range(inside.shape[1]):
-            if 0.002 < inside[y, x] < 0.998:
+            if 0.005 < inside[y, x] < 0.995:
                 band[count, 0], band[count, 1] = y, x
                 count += 1
     return band[:count]

@@ -17,6 +17,11 @@ MEMORY_S = 0.08  # of a still edge
 NATURAL_CONTRAST = 1.03  # it clears the faint haze that noise leaves at either end
 HARDEST_CONTRAST = 8.0
 QUAD_NOISE = 1.2  # times a cell's
+# The perceptron is fitted at the default margin. Below it, colour is less and less corrected; at
+# either end, the threshold lies beyond every sureness.
+MOST_CORRECTION = 0.5
+MARGINS = 0, 0.02, Tuning.margin, 0.98, 1
+THRESHOLDS, CORRECTIONS = (-99, -0.9, 0, 1.2, 99), (0, 0, *[MOST_CORRECTION] * 3)
 ROOM, SPEAKER, BOTH = 1, 2, 3
 
 
@@ -29,7 +34,6 @@ class Fine:
         self.fields = backend.zeros((fields.FIELDS, intake.grid_shape[0], columns))
         self.evidence = backend.zeros((matting.PLANES, rows, columns + 2 * matting.APRON), np.uint8)
         self.step = intake.grid_shape[0] / rows  # cells for each quad
-        self.radius = min(max(round(0.5 / self.step), 1), (matting.APRON - 1) // 2)
         self._detail = backend.zeros((rows, columns), np.uint8)
         self._behind = backend.zeros((3, rows, columns), np.uint8)
         self._history = backend.zeros((3, *self.evidence.shape[1:]), np.uint8)
@@ -92,21 +96,15 @@ class Fine:
         luma, u, v = intake.planes
         weighed = evidence, wide, self._weights[prior], parameters, behind
         made = history, self.decider, u, v
-        run(matting.decide, quads, *weighed, *made, step, self.radius, tiles=crossed)
+        run(matting.decide, quads, *weighed, *made, step, tiles=crossed)
         pairs = luma.view(np.uint16), self.alpha.view(np.uint16)
         run(detail.finish, quads, history, behind, wide, parameters, *pairs, step, tiles=crossed)
 
     def _parameters(self, tuning: Tuning, key: Detail | None, elapsed_s: float) -> Array:
         contrast = NATURAL_CONTRAST * (HARDEST_CONTRAST / NATURAL_CONTRAST) ** tuning.hardness
         memory, gain = exp(-elapsed_s / MEMORY_S), key.gain if key else 1
-        numbers = threshold(tuning.margin), contrast, tuning.feather, self.noise, memory, gain
-        return np.array(numbers, np.float32)
-
-
-def threshold(margin: float) -> float:
-    """On the perceptron's sureness. It is fitted to decide at 0, which is the default margin."""
-    odds = min(max(margin, 1e-9), 1 - 1e-9)
-    return float(np.log(odds / (1 - odds) * (1 - Tuning.margin) / Tuning.margin))
+        margin = [np.interp(tuning.margin, MARGINS, one) for one in (THRESHOLDS, CORRECTIONS)]
+        return np.array([*margin, contrast, tuning.feather, self.noise, memory, gain], np.float32)
 
 
 def _mask(chosen: Array) -> Array:

@@ -19,7 +19,7 @@ from segmentation.stopwatch import Stopwatch
 from segmentation.tracking.people import People
 from segmentation.tuning import Tuning
 
-ZONE_SIGMA, ZONE_TRIM = 0.9, 0.04  # its width in cells, and the share of that blur cut off
+ZONE_SIGMA, ZONE_TRIM = 0.75, 0.04  # its width in cells, and the share of that blur cut off
 WISPS_FROM = 0.15  # so wispy a cell is in the zone, however far from the outline
 FURTHEST_CELLS = 4  # from the speaker: nothing beyond is ever shown
 # Where the grid's alpha differs this much from the network's, the network's detail is dropped.

@@ -17,6 +17,7 @@ WIDE_MARGIN = 0.4  # around someone whom the last window cut off
 SMALLEST_SHARE = 0.6  # of the grid's shorter side: from too close, anything can look human
 MOST_STRETCH = 1.5  # the networks do not mind this much
 WELL_LIT_LUMA, MOST_GAIN = 80.0, 2.5
+SELFIE_ASPECT = 1.3
 MATTING_PIXELS, MATTING_STEP = 72_000, 16
 
 

@@ -15,7 +15,9 @@ LIKELY_LOGIT = 0.4  # a probability of 0.6
 GAIN = 1.3  # it misses fewer faces in a brighter picture
 
 
-def find_face(network: Network, intake: Intake, near: Spot, least_logit: float = LIKELY_LOGIT) -> Spot | None:
+def find_face(
+    network: Network, intake: Intake, near: Spot, least_logit: float = LIKELY_LOGIT
+) -> Spot | None:
     side = max(round(2 * SEARCH_RADII * near.radius), 2)
     window = Window(round(near.y - side / 2), round(near.x - side / 2), side, side)
     (rgb,) = intake.backend.download(intake.crop(window, network.input_shape, GAIN))

@@ -8,7 +8,7 @@ from segmentation.background.comparison import Comparison
 from segmentation.depth.surfaces import Surfaces
 from segmentation.grid import Grid
 from segmentation.morphology import dilate, erode, opened
-from segmentation.regions import Regions, area
+from segmentation.regions import Regions, area, joined
 from segmentation.tracking.people import People
 
 AUTO_REACH_M = 0.35
@@ -19,6 +19,7 @@ LEAST_CELLS = 12
 # Real depth is shifted, and sees through dark hair. A strip behind the speaker is believed only
 # if it is wider than that.
 RIM_CELLS = 2
+BODY_CELLS = 5  # half the width of more than an arm
 CROWD_S = 2.0  # a passer-by may be wholly behind the speaker for this long
 CROWD_BIAS = 1.5  # their hair had better be missing than on air
 HOLE_CELLS = 8  # hair and the projector's shadow are no wider
@@ -43,6 +44,8 @@ class Bystanders:
         """
         limit_m = before.depth_m + (reach_m or AUTO_REACH_M + AUTO_REACH_NOISE * before.depth_m**2)
         measured, is_past = person & surfaces.smooth, surfaces.smooth & (grid.depth_m > limit_m)
+        if erode(is_past & room.nearer, BODY_CELLS).any():  # the network need not have seen them
+            self._bystander_s = grid.time_s
         is_crowd = grid.time_s - self._bystander_s < CROWD_S
         if not is_crowd and area(person & is_past) < LEAST_CELLS:
             return np.zeros_like(person)
@@ -51,13 +54,11 @@ class Bystanders:
         is_far = near * (limit_m + STILL_SHOWN_M * (pieces.mean(before.shown) > 0.6)) < 1
         far = pieces.cells(is_far)
 
-        half_width = _distance_to(1 - (far | (is_past & room.nearer & room.unlike)))
+        half_width = _distance_to(1 - far)
         limb = np.maximum(LIMB_RADIUS_M * grid.focal * grid.inverse_depth, RIM_CELLS)
         is_sure = pieces.touch(far & (half_width > limb)) | (pieces.mean(before.others) > 0.5)
         is_sure |= pieces.touch(erode(far, RIM_CELLS)) & (near * (before.depth_m + ARM_M) < 1)
-        has_come = pieces.mean(room.nearer) > 0.5
-        if (is_far & is_sure & has_come)[1:].any():
-            self._bystander_s, is_crowd = grid.time_s, True
+        is_sure |= ~pieces.touch(joined(person, measured & ~far))
         # A false reading in a face or a shirt is enclosed by it.
         is_open = pieces.touch(dilate(1 - person, 3) | room.alike | before.others)
         sure = pieces.cells(is_far & is_sure & is_open & (pieces.areas >= LEAST_CELLS))

@@ -12,7 +12,7 @@ from segmentation.observation import Observation
 from segmentation.person import silhouettes
 from segmentation.person.keyframes import Belief, Keyframes
 from segmentation.tracking.people import People
-from segmentation.tracking.tracker import Tracker
+from segmentation.tracking.tracker import NEAREST_M, Tracker
 from segmentation.tracking.witness import Witness
 
 IN_REACH_M = 0.5
@@ -34,13 +34,16 @@ class Finder:
         if seen.click:
             self._tracker.choose(person, grid, *seen.click)
         people = self._tracker.update(grid, surfaces, room, person, is_rough, confirm, reach_m)
-        return belief, people if seen.networks else replace(people, lost=(belief.stale > 0).view(np.uint8))
+        return belief, people if seen.networks else replace(
+            people, lost=(belief.stale > 0).view(np.uint8)
+        )
 
     def _believe(self, seen: Observation) -> Belief:
         grid, before = seen.grid, self._tracker.people
         if seen.networks:
             shown, arrived = self._interest(seen)
-            return self._keyframes.update(seen.networks, grid, shown, arrived, bool(seen.surfaces))
+            has_depth = bool(seen.surfaces) and not 0 < before.depth_m < NEAREST_M
+            return self._keyframes.update(seen.networks, grid, shown, arrived, has_depth)
         if seen.surfaces:
             given = seen.surfaces, seen.room, before.shown, before.depth_m, seen.scanned
             person, lost = silhouettes.by_depth(grid, *given), np.zeros_like(before.shown)
@@ -52,7 +55,8 @@ class Finder:
         """Those shown, and whatever comes in that is not plainly behind them."""
         before, arrived = self._tracker.people, seen.room.arrived
         if seen.click:  # it may be on someone who is outside the window
-            return np.zeros_like(arrived), np.ones_like(arrived)
+            self._keyframes.forget()
+            return np.zeros_like(arrived), np.zeros_like(arrived)
         if before.shown.any() and seen.surfaces and before.depth_m:
             arrived &= seen.grid.inverse_depth > 1 / (before.depth_m + IN_REACH_M)
         return before.shown, opened(arrived, 2)

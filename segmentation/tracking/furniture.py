@@ -8,7 +8,7 @@ from segmentation.background.comparison import Comparison
 from segmentation.depth.surfaces import Surfaces
 from segmentation.grid import Grid
 from segmentation.morphology import dilate, erode, opened
-from segmentation.regions import Regions
+from segmentation.regions import Regions, joined
 from segmentation.tracking.people import People
 
 BEHIND_TRUNK_M, UNCOVERED_S = 0.1, 0.35
@@ -52,14 +52,19 @@ class Furniture:
         return uncovered
 
 
-def _backrest(grid: Grid, surfaces: Surfaces, person: Array, is_back: Array, before: People) -> Array:
+def _backrest(
+    grid: Grid, surfaces: Surfaces, person: Array, is_back: Array, before: People
+) -> Array:
     gentle = erode(person & (surfaces.spread < GENTLE_SPREAD), 1)
     if before.depth_m > FARTHEST_M or not (gentle & is_back).any():
         return np.zeros_like(person)
+    gentle &= joined(person, person & surfaces.smooth & ~is_back)  # or it is a second speaker
     pieces, scale = Regions.of(gentle), grid.focal / before.depth_m
     _, top, _, rows, _ = pieces.boxes.T
     is_chair = (pieces.mean(is_back) > 0.95) & (pieces.mean(surfaces.spread) < FLAT_SPREAD)
-    is_chair &= (rows > TALL_M * scale) & (top < cv2.boundingRect(person)[1] + BELOW_CROWN_M * scale)
+    is_chair &= (rows > TALL_M * scale) & (
+        top < cv2.boundingRect(person)[1] + BELOW_CROWN_M * scale
+    )
     with_rim: Array = dilate(pieces.cells(is_chair), RIM_CELLS) & person & is_back
     return with_rim
 

@@ -16,14 +16,14 @@ from segmentation.tracking.people import People
 from segmentation.tracking.tracker import ARM_M
 
 BEHIND_TRUNK_M = 0.08
-LARGEST_M2 = 0.3
+LARGEST_M2, PERSON_M2 = 0.3, 0.1  # what is larger, and a person to the network, is someone else
 # The share of a thing that has come in front of the room. What was in view from the start shows
 # only its leading edge.
 MOVED_SHARE, EDGE_SHARE, LEAST_EDGE_CELLS = 0.25, 0.01, 6
 SAME_THING = 0.4  # its overlap with the last frame's
 # What comes this near may soon be too near to measure. An outstretched hand comes quickly.
 TRUNK_NEAR_M, HAND_NEAR_M, OUTSTRETCHED_M = 0.33, 0.5, 0.2
-LEAST_NEAR_CELLS = 20
+LEAST_NEAR_CELLS, HOLE_CELLS = 20, 7
 PUT_DOWN_S = 8.0  # still for this long and not in a hand, it is furniture
 
 
@@ -41,7 +41,7 @@ class Held:
             own = held | people.shown
             limit_m = min(HAND_NEAR_M, max(people.depth_m - OUTSTRETCHED_M, TRUNK_NEAR_M))
             is_near = area(own & surfaces.smooth & (grid.depth_m < limit_m)) > LEAST_NEAR_CELLS
-            is_blind = self._is_too_near and area(erode(own & ~surfaces.smooth, 4)) > 0
+            is_blind = area(erode((own if self._is_too_near else held) & ~surfaces.smooth, 4)) > 0
             self._is_too_near = is_near or is_blind
             held = self._without_put_down(grid, surfaces, held, people.shown)
         self._held, self._speaker = held, held | people.shown
@@ -52,13 +52,10 @@ class Held:
     ) -> Array:
         in_front = grid.inverse_depth > 1 / (people.depth_m + BEHIND_TRUNK_M)
         cells = (surfaces.clear | room.nearer) & in_front
-        moved = room.nearer & room.unlike
-        if self._is_too_near:  # then it shows only by its colour, and by the depth that it hides
-            hides = (model.inverse_depth > 0) | self._speaker | dilate(self._held & room.is_calm, 4)
-            differs = hides & ~(room.alike | room.level) & ((model.seen > 0) | self._speaker)
-            blind = opened(closed(differs, 1), 1)
-            blind = joined(blind & ~surfaces.smooth, self._held | (people.shown & ~surfaces.smooth))
-            # Its false readings spill over the room beside it.
+        # Beside a body, blurry depth has a halo that is nearer than the room and has its colour.
+        moved = room.nearer & (room.unlike | (surfaces.smooth & surfaces.clear))
+        blind = self._blind(grid, surfaces, room, model, people)
+        if blind.any():  # its false readings spill over the room beside it
             cells, moved = (cells & ~room.alike) | blind, moved | blind
         things = Regions.of(opened(cells & ~dilate(people.shown, 1), 1))
         if len(things.areas) == 1:
@@ -77,10 +74,30 @@ class Held:
         is_own = (is_same | (is_new & room.is_calm)) & (
             is_in_reach | things.touch(dilate(people.shown, 3))
         )
+        is_own &= (things.mean(people.others) < 0.7) | (
+            things.areas < PERSON_M2 * (grid.focal * near) ** 2
+        )
         held: Array = dilate(things.cells(is_own), 2) & cells & ~people.shown
-        if self._is_too_near:
-            held |= closed(held | people.shown, 3) & ~(people.shown | room.level | room.alike)
+        if blind.any():
+            gaps = closed(held | people.shown, 3) & ~(people.shown | room.level | room.alike)
+            held |= gaps & (room.arrived | self._speaker)
         return held
+
+    def _blind(
+        self, grid: Grid, surfaces: Surfaces, room: Comparison, model: Model, people: People
+    ) -> Array:
+        """What is too near to measure shows only by its colour, and by the depth that it hides."""
+        hides = model.inverse_depth > 0
+        if self._is_too_near:
+            hides = hides | self._speaker | dilate(self._held & room.is_calm, 4)
+            differs = hides & ~(room.alike | room.level) & ((model.seen > 0) | self._speaker)
+            blind = opened(closed(differs, 1), 1) & ~surfaces.smooth
+            return joined(blind, self._held | (people.shown & ~surfaces.smooth))
+        hole = room.unlike & hides & (grid.inverse_depth == 0) & (surfaces.shadow == 0)
+        if not (room.is_calm and erode(hole[-HOLE_CELLS:], HOLE_CELLS // 2).any()):
+            return np.zeros_like(hole)
+        risen = Regions.of(opened(hole & ~people.shown, HOLE_CELLS // 2))
+        return risen.cells(risen.rising & ~risen.at_side)
 
     def _without_put_down(self, grid: Grid, surfaces: Surfaces, held: Array, body: Array) -> Array:
         moved = area(opened(held ^ self._resting, 1))

@@ -20,7 +20,7 @@ INNER_CELLS, SPREAD_CELLS = 5, 31
 KEYFRAME_S = 0.5
 HIDDEN_S = 2.0  # they may be wholly behind the speaker for this long
 NEAR_CELLS, LEAST_CELLS = 10, 80  # of a bystander who matters
-HAND_SKIN = 0.5  # a share that no head and shoulders have
+HAND_SKIN = 0.6  # a share that no head and shoulders have
 
 
 class Occlusion:
@@ -44,9 +44,8 @@ class Occlusion:
         own = (outline > 0.5).view(np.uint8)
         outside = person & ~dilate(own, 1)
         parts = Regions.of(opened(outside, 1))
-        is_theirs = parts.touch(dilate(before.others, 2))
-        if not is_seen:  # they may come out on either side
-            is_theirs |= ~(parts.rising & (parts.mean(skin_hue(grid.color)) > HAND_SKIN))
+        is_theirs = parts.touch(dilate(before.others, 2)) | (not is_seen)  # on either side, then
+        is_theirs &= parts.mean(skin_hue(grid.color)) < HAND_SKIN
         theirs: Array = dilate(parts.cells(is_theirs), 2) & person & ~own
         if self._key is None or grid.time_s - self._key[2] > KEYFRAME_S:
             left, top, columns, rows = cv2.boundingRect(before.shown)

@@ -22,11 +22,11 @@ from segmentation.tracking.people import People, cells_per_m
 SMALLEST_CELLS = 40  # of a person
 SAME_BODY = 0.3  # its overlap with the last frame's
 # Without depth, someone smaller than this beside the speaker is behind them. Once shown, they
-# have more leeway.
-BESIDE_AREA, STILL_BESIDE_AREA = 0.4, 0.25
+# have more leeway, and once hidden, less.
+BESIDE_AREA, STILL_BESIDE_AREA, JOINING_AREA = 0.4, 0.25, 0.55
 ARM_M, LIMB_AREA, LIMB_SKIN = 0.9, 0.6, 0.3  # the area is against the speaker's
 FRAGMENT_M = 0.15  # a hand whose sleeve the network has missed is this close to the rest
-MEASURED_SHARE = 0.1
+MEASURED_SHARE, MEASURED_BESIDE_AREA = 0.1, 0.15
 STAND_IN_S = 6.0  # after the speaker has left, someone further back must stay this long
 DROPOUT_S = 1.0  # without depth for this long, the speaker's distance is no longer known
 NEAREST_M = 0.38  # a speaker who is nearer has false readings all over
@@ -76,7 +76,7 @@ class Tracker:
                 apart = person & before.others
             else:
                 apart = self._occlusion.bystanders(grid, person, before)
-                apart *= self._is_chosen or area(apart) < BESIDE_AREA * area(before.shown)
+                apart *= self._is_chosen or area(apart) < JOINING_AREA * area(before.shown)
             shown = self._select(grid, None, person & ~apart, confirm)
         else:
             self._measured_s = grid.time_s
@@ -121,11 +121,12 @@ class Tracker:
         if self._is_chosen:
             is_whole &= was_shown
         largest = areas.max(initial=0, where=was_shown) or areas.max()
-        is_beside = areas > largest * np.where(was_shown, STILL_BESIDE_AREA, BESIDE_AREA)
+        least = np.where(bodies.mean(self.people.others) > SAME_BODY, JOINING_AREA, BESIDE_AREA)
+        is_beside = areas > largest * np.where(was_shown, STILL_BESIDE_AREA, least)
         if surfaces:  # depth is blind at the picture's side, where a passer-by comes in
-            is_beside &= (
-                was_shown | (areas == largest) | (bodies.mean(surfaces.smooth) > MEASURED_SHARE)
-            )
+            is_measured = bodies.mean(surfaces.smooth) > MEASURED_SHARE
+            is_beside &= was_shown | (areas == largest)
+            is_beside |= is_measured & (areas > largest * MEASURED_BESIDE_AREA)
         labels = np.flatnonzero(is_whole & is_beside)
         keep = np.zeros(len(areas), bool)
         keep[labels] = confirm([(bodies.only(n), bool(was_shown[n])) for n in labels])
@@ -139,6 +140,7 @@ class Tracker:
         scale = cells_per_m(grid, shown, self._distance.depth_m)
         within_reach = bodies.touch(dilate(shown, round(ARM_M * scale / 2)))
         is_close = bodies.touch(dilate(shown, round(FRAGMENT_M * scale)))
+        # At the side, a passer-by's face comes in first.
         is_own = was_shown | ((bodies.mean(skin_hue(grid.color)) > LIMB_SKIN) & ~bodies.at_side)
         is_small = bodies.areas < LIMB_AREA * area(shown)
         is_limb: Array = is_small & np.where(

@@ -26,7 +26,7 @@ SURE = 0.9
 CONFIRMED, STILL_CONFIRMED = 0.5, 0.15
 CERTAIN_SHARE, SURE_SHARE, UNSURE_SHARE = 0.85, 0.65, 0.25
 MOST, MOVED_SHARE = 0.5, 0.03
-FOOT_FROM = 0.75  # of the picture's height: a desk may hide what is lower
+FOOT_FROM, TALL_FROM = 0.75, 0.5  # of the picture's height: a desk may hide what is lower
 FACE_LOGIT = 1.4  # a probability of 0.8
 CONTEXT_CELLS = 12
 GRACE_S = 2.0  # for someone whom only the first network sees
@@ -69,7 +69,7 @@ class Witness:
             return True
         if surfaces and _free_share(seen.grid, body) < PRINTED_SHARE:
             return False
-        if is_confirmed and _is_seated(body):  # what keeps still must sit as a speaker does
+        if is_confirmed and _is_prominent(body):  # what keeps still must be placed as a speaker is
             return True
         return _is_coming_in(seen, body, sure) or self._has_face(seen, networks, body)
 
@@ -97,7 +97,7 @@ class Witness:
 
     def _look(self, networks: Networks, grid: Grid, bodies: list[Array]) -> None:
         everyone = np.bitwise_or.reduce(bodies)
-        window = crop.choose_window(dilate(everyone, CONTEXT_CELLS), None, 1.5)
+        window = crop.choose_window(dilate(everyone, CONTEXT_CELLS), None, crop.SELFIE_ASPECT)
         self._mirrored = not self._mirrored
         alpha = crop.look(networks.selfie, self._intake, grid, window, self._mirrored)
         # What it has denied for a while, and has not changed, one lucky look does not confirm.
@@ -127,8 +127,9 @@ def _is_coming_in(seen: Observation, body: Array, sure: float) -> bool:
     return bool(sure > CERTAIN_SHARE and surfaces and _free_share(seen.grid, body) > MOST)
 
 
-def _is_seated(body: Array) -> bool:
-    return bool(body[round(FOOT_FROM * len(body)) :].any())
+def _is_prominent(body: Array) -> bool:
+    _, top, _, rows = cv2.boundingRect(body)
+    return top + rows > FOOT_FROM * len(body) or rows > TALL_FROM * len(body)
 
 
 def _free_share(grid: Grid, body: Array) -> float:

@@ -13,6 +13,7 @@ import pytest
 
 import gpu_kernels
 from app import backends
+from app.networks import weights
 from gpu_kernels.backend import BackendError, open_backend
 from gpu_kernels.cpu import CpuBackend
 from gpu_kernels.translate import single
@@ -66,11 +67,13 @@ class Witness(CpuBackend):
 
 
 @pytest.fixture(scope="module")
-def launches():
+def launches(models):
     witness = Witness()
     list(tour.tour_fusion(witness))
     list(tour.tour_methods(witness))
     tour.tour_stage(witness)
+    pytest.importorskip("onnx")
+    list(tour.tour_network(witness, weights.fetch(weights.RVM, models)))
     return witness.launches
 
 
@@ -89,26 +92,27 @@ def test_the_tours_reach_every_kernel(launches):
 
 
 @needs_numba_cuda
-def test_every_kernel_compiles_to_ptx(launches, monkeypatch):
-    from numba import cuda, types
-
-    device = SimpleNamespace(compute_capability=(7, 5))
-    monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: device)
+def test_every_kernel_goes_through_the_dispatcher_to_a_cubin(launches, monkeypatch):
+    """Only the driver is faked: the device that it reports, and its loading of the result."""
     for name in ("cupy", "cupyx"):
         monkeypatch.setitem(sys.modules, name, mock.Mock())
     launcher = import_module("gpu_kernels.cuda")
     del sys.modules["gpu_kernels.cuda"]
+    from numba import types
+    from numba.cuda.cudadrv import devices
+
+    device = SimpleNamespace(compute_capability=(7, 5), id=0)
+    monkeypatch.setattr(devices, "get_context", lambda *_: mock.MagicMock(device=device))
     for kernel, tiled, args in launches:
         signature = types.int64, types.int64, *[types.uint8[:, ::1]] * tiled, args
-        function = launcher.entry(kernel, tiled).py_func
-        ptx, _ = cuda.compile_ptx(function, signature, fastmath=True, cc=device.compute_capability)
-        assert ".entry" in ptx, kernel
+        library = launcher.entry(kernel, tiled).compile(signature).library
+        assert bytes(library.get_cubin().code).startswith(b"\x7fELF"), kernel
         # Consumer cards run doubles 32 times slower.
-        assert not any(f"{op}.rn.f64" in ptx for op in ("fma", "div")), kernel
+        assert not any(f"{op}.rn.f64" in library.get_asm_str() for op in ("fma", "div")), kernel
 
 
 def test_the_gpu_benchmark_needs_no_window_network_or_camera_library():
-    missing = "PySide6", "ai_edge_litert", "pyrealsense2", "pyvirtualcam", "cv2_enumerate_cameras"
+    missing = "PySide6", "ai_edge_litert", "openvino", "av", "pyrealsense2", "pyvirtualcam"
     script = f"""
 import sys
 sys.modules.update(dict.fromkeys({missing}))
@@ -118,7 +122,7 @@ gpu.main()
 """
     command = [sys.executable, "-c", script, "--backend", "cpu", "--frames", "2"]
     printed = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout
-    assert (printed.count(b"as on the CPU"), printed.count(b" ms")) == (3, 6)
+    assert [printed.count(words) for words in (b"as on the CPU", b"not run", b" ms")] == [3, 2, 5]
 
 
 def test_auto_takes_the_cpu_when_cuda_does_not_work(monkeypatch):

@@ -4,6 +4,7 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 
+import cv2
 import numpy as np
 
 from app.pipeline.processor import Processor
@@ -35,7 +36,9 @@ def _with_right_view(frame, disparity_px):
 
 def _results(backend, studio, method, steps):
     with closing(Processor(backend, SIZE, live=False)) as processor:
-        processor.segmenter.networks = Networks(ReddishIsHuman((16, 24)), NoFaces(), None, ReddishMatting())
+        processor.segmenter.networks = Networks(
+            ReddishIsHuman((16, 24)), NoFaces(), None, ReddishMatting()
+        )
         processor.segmenter.use_scan([_with_right_view(studio.film([]), 0)])
         for look, frame in steps:
             picture, matte = processor.process(frame, Settings(method=method, **look))
@@ -82,7 +85,7 @@ def tour_network(backend, model):
 
     network, state = RvmKernels(model), None
     for frame in islice(Demo("demo", Settings(size=(128, 96))).frames(), 2):
-        rgb = backend.keep(frame.color / np.float32(255))
+        rgb = backend.keep(cv2.resize(frame.color, (128, 96)) / np.float32(255))
         answer = network.ask(backend, rgb, state, restart=state is None).result()
         state = answer.state
         yield np.uint8(255 * answer.alpha + 0.5)

@@ -186,3 +186,20 @@ def test_any_frames_give_a_matte(method, size, kinds, baseline_m, share):
         studio.segment(frame(kind))
         assert studio.alpha.shape == shape[:2]
         assert studio.matte.speaker.any() or not studio.alpha.any()
+
+
+@pytest.mark.parametrize("accident", ["lamp", "cover"])
+@each_method
+def test_it_recovers_from_a_lamp_and_a_covered_lens_within_two_seconds(method, accident):
+    studio = studio_for(method, fps=10)
+    studio.scan()
+    list(sway(studio, 4))
+    if accident == "lamp":
+        pool = (1 - np.hypot(studio.x + 0.5, studio.y - 0.3) / 0.8).clip(0, 1)
+        studio.light = 1 + pool[..., None] * (0.6, 0.5, 0.4)
+    else:
+        studio.light, studio.has_depth = 0.03, False
+        assert not studio.shoot([], 3).any()
+        studio.light, studio.has_depth = 1.0, True
+    assert all(studio.leak < 1 for _ in sway(studio, 20))
+    assert studio.error < 2

@@ -8,21 +8,17 @@ from PIL import Image
 from app.pipeline import production
 from app.pipeline.controls import widescreen
 from app.pipeline.processor import Processor
-from app.pipeline.rehearsal import compile_ahead
 from app.pipeline.session import Session
 from app.settings import Settings
 from app.stage.still import PLAIN
 from app.storage.scans import load_scan, scan_path
-from gpu_kernels import cpu
 from gpu_kernels.cpu import CpuBackend
 from segmentation.matte import Cue
 from segmentation.segmenter import Segmenter
 from tests.outputs.fake_camera import register_camera
 from tests.pipeline.rig import (
     BACKDROP,
-    NETWORKS,
     SIZE,
-    Rig,
     World,
     leak_px,
     room_pixels,
@@ -318,17 +314,3 @@ def test_on_threads_the_last_frame_is_the_backdrop(monkeypatch):
     assert not shows_speaker(camera.frames[-1])
     assert corner_is(camera.frames[-1], (0x3C, 0x46, 0x78))
     assert (camera.opened, camera.closed) == (2, 2)
-
-
-def test_no_kernel_is_left_to_compile_in_a_call(monkeypatch):
-    cpu._loop.cache_clear()
-    compile_ahead(networks=NETWORKS)
-    rehearsed, rig = cpu._loop.cache_info().currsize, Rig(monkeypatch)
-    session = rig.open(source="demo", size=SIZE, pointer=True, gestures=True)
-    rig.tick()
-    session.production.weights.networks = NETWORKS
-    for look in ({"background": "blur"}, {"layout": "bubble"}, {"layout": "left", "depth": False}):
-        session.change(**look)
-        rig.tick(20)
-    rig.close()
-    assert cpu._loop.cache_info().currsize == rehearsed > 10

@@ -11,7 +11,7 @@ from app.stage.stage import Stage
 from gpu_kernels.cpu import HOST
 from segmentation.frame import Frame, Lens
 from segmentation.views import BLUE, ORANGE
-from tests.segmentation.studio import SKIN, Layer, Studio
+from tests.segmentation.studio import BEST, SKIN, Layer, Studio
 
 LARGE = 640, 360
 
@@ -38,8 +38,7 @@ def test_the_rooms_colour_leaves_no_fringe(slide):
         wrong = (composite - studio.premultiplied - (1 - truth) * slide)[wisps].mean(0)
         return abs(wrong[1] - wrong[0])
 
-    assert tint(picture) < 4
-    assert tint(alpha * studio.frame.color + (1 - alpha) * slide) > 10
+    assert tint(picture) < 0.5 * tint(alpha * studio.frame.color + (1 - alpha) * slide)
 
 
 def test_still_edges_do_not_shimmer():
@@ -94,10 +93,10 @@ def test_softness_runs_from_hard_to_feathered_and_never_spreads_outwards():
 def test_reach_says_where_the_room_begins():
     shown = []
     for reach_m in (0.1, 0.6):
-        studio = Studio(reach_m=reach_m)
+        studio = Studio(networks=BEST, reach_m=reach_m)
         studio.shoot(studio.person(), frames=10)
-        flag = Layer(studio.box(0.1, 0.3, 0.5, 0.7), (30, 60, 170), 1.2)
-        studio.shoot([flag, *studio.person()], frames=2)
+        flag = Layer(studio.box(0.1, 0.3, 0.5, 0.7), (170, 60, 30), 1.2)
+        studio.shoot([flag, *studio.person()], frames=8)
         shown.append(studio.shown([Layer(studio.box(0.3, 0.33, 0.47, 0.55), 0, 0)]))
     assert shown[0] < 0.05 and shown[1] > 0.95
 

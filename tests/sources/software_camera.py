@@ -57,6 +57,8 @@ class SoftwareCamera:
         color_format=rs.format.rgb8,
         path=None,
         options=(),
+        distortion=None,
+        stereo_baseline_mm=None,
     ):
         self.device, self.number, self.unit_m = rs.software_device(), 0, unit_m
         self.device.register_info(rs.camera_info.name, "Intel RealSense D435")
@@ -65,12 +67,17 @@ class SoftwareCamera:
         self.depth = self.device.add_sensor("Stereo Module")
         self.color = self.depth if one_sensor else self.device.add_sensor("RGB Camera")
         self.depth.add_read_only_option(rs.option.depth_units, unit_m)
+        if stereo_baseline_mm:
+            self.depth.add_read_only_option(rs.option.stereo_baseline, stereo_baseline_mm)
         for name, values in (OPTIONS | dict(options)).items():
             limits = rs.option_range()
             limits.min, limits.max, limits.step, limits.default = values
             self.color.add_option(getattr(rs.option, name), limits, True)
         depths = [_add(self.depth, rs.stream.depth, rs.format.z16, 0.5, m) for m in depth_modes]
-        colors = [_add(self.color, rs.stream.color, color_format, 0.72, m) for m in color_modes]
+        colors = [
+            _add(self.color, rs.stream.color, color_format, 0.72, m, distortion)
+            for m in color_modes
+        ]
         pose = rs.extrinsics()
         pose.rotation = (np.eye(3) if rotation is None else rotation).ravel("F").tolist()
         pose.translation = [baseline_m, 0, 0]
@@ -132,12 +139,14 @@ class SoftwareCamera:
         self._recording = self._recorder = sensor = None
 
 
-def _add(sensor, kind, form, focal, mode):
+def _add(sensor, kind, form, focal, mode, distortion=None):
     stream, lens = rs.video_stream(), rs.intrinsics()
     stream.width, stream.height, stream.fps = mode
     lens.width, lens.height = mode[:2]
     lens.fx = lens.fy = focal * mode[0]
     lens.ppx, lens.ppy = (mode[0] - 1) / 2, (mode[1] - 1) / 2
+    if distortion:
+        lens.model, lens.coeffs = rs.distortion.inverse_brown_conrady, list(distortion)
     stream.type, stream.fmt, stream.intrinsics = kind, form, lens
     stream.uid, stream.bpp = int(kind), 3 if form in (rs.format.rgb8, rs.format.bgr8) else 2
     return sensor.add_video_stream(stream)

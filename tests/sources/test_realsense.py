@@ -1,7 +1,7 @@
 """Through the real SDK, with its software device for a camera."""
 
 from contextlib import closing
-from itertools import islice
+from itertools import islice, product
 
 import cv2
 import numpy as np
@@ -241,3 +241,22 @@ def test_a_real_bag(shared, tmp_path):
     assert np.percentile(np.abs(ours[both] / sdk[both] - 1), 90) < 0.03
     assert main(["render", str(bag), "--output", str(tmp_path), "--no-model"]) == 0
     assert cv2.imread(tmp_path / "000000.png").shape == (480, 640, 3)
+
+
+def test_a_d455_s_depth_lands_where_the_sdk_projects_it(bus):
+    """Its colour lens is bent, here more than a real one's, and sits between the imagers."""
+    rows, columns = np.indices(DEPTH.shape)
+    depth = (700 + 2 * columns + 2 * rows).astype(np.uint16)
+    bend = -0.3, 0.1, 0.01, -0.01, 0.0
+    camera = SoftwareCamera(baseline_m=-0.059, distortion=bend, stereo_baseline_mm=95)
+    with bus.plug(camera).streaming(COLOR, depth), opened("realsense") as source:
+        frame = with_depth(source)
+        raw, color = (
+            camera.mode(one).get_intrinsics() for one in (rs.stream.depth, rs.stream.color)
+        )
+    on_grid = Intake(CpuBackend(), frame.size).take(frame, True).depth_m
+    for y, x in product(range(45, 200, 50), range(100, 350, 60)):
+        right, down, z = rs.rs2_deproject_pixel_to_point(raw, [x, y], depth[y, x] / 1000)
+        column, row = rs.rs2_project_point_to_pixel(color, [right - 0.059, down, z])
+        assert on_grid[int(row + 0.5) // 2, int(column + 0.5) // 2] == pytest.approx(z, abs=0.008)
+    assert frame.imagers_m == pytest.approx((-0.059, 0.036))

@@ -1,0 +1,3 @@
+"""Speed, memory and quality figures."""
+
+import app  # noqa: F401  Before NumPy, whose threads it limits.

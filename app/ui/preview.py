@@ -138,6 +138,10 @@ class Preview(Screen):
         if not self._box().isEmpty():
             self._model.change(**changes)
 
+    def is_painted_over(self) -> bool:
+        stage = self._model.session.stage
+        return self._hovering or bool(stage and stage.gesture)
+
     def paint_over(self, painter: QPainter) -> None:
         stage = self._model.session.stage
         if self._hovering and not (box := self._box()).isEmpty():

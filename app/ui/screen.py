@@ -1,10 +1,10 @@
-"""Shows the session's pictures at the least cost: scaled as I420, then copied pixel for pixel."""
+"""Shows the session's pictures at the least cost: only what has changed is scaled and drawn."""
 
 from time import monotonic
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QPointF, QRect, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QGuiApplication,
@@ -17,28 +17,28 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from app.picture import Picture
-from app.stage.geometry import fitted
+from app.ui.enlarger import Enlarger, shown_size
 from app.ui.theme import RED
 from gpu_kernels.backend import Array
-from gpu_kernels.planes import planes_of
 
 RIM_PX, CORNER_PX = 4, 7  # the rim turns red on air
 SHORTEST_GAP_S = 1 / 45  # a 60 fps camera is previewed at 30
 
 
 class Screen(QWidget):
-    _arrived = Signal()
+    _arrived = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(400, 225)
         self.picture_rect = QRect()
-        self._on_air = False
+        self._on_air = self._painted_over = False
         self._room = 16, 9  # in device pixels
         self._bgra: Array = np.full((18, 32, 4), (36, 30, 27, 255), np.uint8)
         self._taken: tuple[object, tuple[int, int]] = None, self._room
-        self._taken_s = 0.0
+        self._taken_s, self._enlarger = 0.0, Enlarger()
+        self._rim = QPainterPath()  # it also rounds the picture's corners
         self._arrived.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
     def take(self, picture: Picture | Array) -> None:
@@ -47,8 +47,13 @@ class Screen(QWidget):
         repeat = picture is self._taken[0] and room == self._taken[1]
         if repeat or now - self._taken_s < SHORTEST_GAP_S:
             return
-        self._taken, self._taken_s, self._bgra = (picture, room), now, _scaled(picture, room)
-        self._arrived.emit()
+        self._taken, self._taken_s, before = (picture, room), now, self._bgra
+        if isinstance(picture, Picture):
+            changed, self._bgra = self._enlarger.update(picture, room), self._enlarger.bgra
+        else:
+            scaled = cv2.resize(picture, shown_size(picture.shape[1::-1], room))
+            changed, self._bgra = None, cv2.cvtColor(scaled, cv2.COLOR_RGB2BGRA)
+        self._arrived.emit(QRect(*changed or (0, 0, 0, 0)) if self._bgra is before else None)
 
     def set_on_air(self, on_air: bool) -> None:
         if on_air != self._on_air:
@@ -63,23 +68,21 @@ class Screen(QWidget):
         rect = self.picture_rect
         return QPointF(rect.x() + x * rect.width(), rect.y() + y * rect.height())
 
+    def is_painted_over(self) -> bool:
+        return False
+
     def paint_over(self, painter: QPainter) -> None:
         """For what lies on the picture."""
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._show()
+        self._show(None)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         bgra, rect, canvas = self._bgra, self.picture_rect, QGuiApplication.palette().window()
         image = QImage(bgra.data, bgra.shape[1], bgra.shape[0], QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(self.devicePixelRatioF())
-        rim = QPainterPath()  # it also rounds the picture's corners
-        for out in (-1, RIM_PX):  # the overlap hides rounding at fractional scales
-            rim.addRoundedRect(
-                rect.adjusted(-out, -out, out, out), CORNER_PX + out, CORNER_PX + out
-            )
         with QPainter(self) as painter:
-            if event.rect() != rect:
+            if not rect.contains(event.rect()):
                 painter.fillRect(event.rect(), canvas)
             if abs(image.deviceIndependentSize().width() - rect.width()) < 2:
                 painter.drawImage(rect.topLeft(), image)
@@ -87,24 +90,29 @@ class Screen(QWidget):
                 painter.drawImage(rect, image)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.paint_over(painter)
-            painter.fillPath(rim, QColor(RED) if self._on_air else canvas)
+            painter.fillPath(self._rim, QColor(RED) if self._on_air else canvas)
 
-    def _show(self) -> None:
+    def _show(self, changed: QRect | None) -> None:
+        """`changed` is in the picture's own pixels. None stands for all of it."""
         ratio, inner = self.devicePixelRatioF(), self.size().toTuple()
         width, height = (int((side - 2 * RIM_PX) * ratio) for side in inner)
         self._room = width, height
-        width, height = (int(side / ratio) for side in fitted(self._bgra.shape[1::-1], self._room))
+        shape = self._bgra.shape[1::-1]
+        width, height = (int(side / ratio) for side in shown_size(shape, self._room))
         rect = QRect((self.width() - width) // 2, (self.height() - height) // 2, width, height)
-        self.update(rect if rect == self.picture_rect else self.rect())
-        self.picture_rect = rect
+        was_painted_over, self._painted_over = self._painted_over, self.is_painted_over()
+        if rect != self.picture_rect:
+            self.picture_rect, self._rim = rect, _rim_around(rect)
+            self.update()
+        elif changed is None or was_painted_over or self._painted_over:
+            self.update(rect)
+        elif not changed.isEmpty():
+            part = QRectF(changed.topLeft().toPointF() / ratio, changed.size().toSizeF() / ratio)
+            self.update(part.toAlignedRect().translated(rect.topLeft()) & rect)
 
 
-def _scaled(picture: Picture | Array, room: tuple[int, int]) -> Array:
-    if not isinstance(picture, Picture):
-        size = fitted(picture.shape[1::-1], room)
-        return cv2.cvtColor(cv2.resize(picture, size), cv2.COLOR_RGB2BGRA)
-    width, height = fitted(picture.size, room)
-    i420 = np.empty((height * 3 // 2, width), np.uint8)
-    for plane, target in zip(planes_of(picture.i420), planes_of(i420), strict=True):
-        cv2.resize(plane, target.shape[::-1], target)
-    return cv2.cvtColor(i420, cv2.COLOR_YUV2BGRA_I420)
+def _rim_around(rect: QRect) -> QPainterPath:
+    rim = QPainterPath()
+    for out in (-1, RIM_PX):  # the overlap hides rounding at fractional scales
+        rim.addRoundedRect(rect.adjusted(-out, -out, out, out), CORNER_PX + out, CORNER_PX + out)
+    return rim

@@ -53,6 +53,7 @@ def main() -> None:
     options = arguments(__doc__, seconds=10.0)
     play_from_memory(clip(options.source, options.size, 30), next_tick)
     look = {"source": "replay", "backend": "cpu", "slides": SAMPLE_DECK, "layout": "right"}
+    look["model"] = False  # its thread would be counted
     with apart_from_the_user():
         with Session(Settings().changed(**look)) as session:
             bare = ms_a_frame(session, time.sleep, options.seconds)

@@ -39,6 +39,12 @@ PACKAGES = {
         "arch": "libusb",
         "suse": "libusb-1_0-0",
     },
+    "libpulse": {
+        "debian": "libpulse0",
+        "fedora": "pulseaudio-libs",
+        "arch": "libpulse",
+        "suse": "libpulse0",
+    },
     "Qt's libraries": {
         "debian": "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 "
         "libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-render-util0 "

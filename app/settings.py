@@ -1,5 +1,6 @@
 """Everything that the user can set. The options, the window and the saved file derive from it."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -9,8 +10,9 @@ from segmentation.methods import METHODS
 from segmentation.tuning import Tuning
 
 SMALLEST_SIDE_PX, LARGEST_SIDE_PX = 16, 4096
+EVERYTHING, SMALLEST_REGION = (0.0, 0.0, 1.0, 1.0), 0.02
 
-Layout = Literal["full", "left", "right", "bubble", "beside", "slide-only", "custom"]
+Layout = Literal["full", "left", "right", "bubble", "beside", "slide-only", "just-me", "custom"]
 Quality = Literal["auto", "best", "light"]
 Notes = Literal["auto", "right", "left", "bottom", "top", "none"]
 
@@ -24,6 +26,27 @@ def _split_size(size: object) -> object:
     return width, height
 
 
+def _split_region(region: object) -> object:
+    if not isinstance(region, str):
+        return region
+    if region != "all" and region.count(",") != 3:
+        raise ValueError("write it as X,Y,WIDTH,HEIGHT, each from 0 to 1, or all")
+    return EVERYTHING if region == "all" else region.split(",")
+
+
+def _inside(region: tuple[float, ...]) -> tuple[float, ...]:
+    x, y, width, height = region
+    if min(width, height) < SMALLEST_REGION or max(x + width, y + height) > 1.001:
+        raise ValueError(f"it must lie inside the picture, and be at least {SMALLEST_REGION} of it")
+    return region
+
+
+def _shareable(share: str | None) -> str | None:
+    if share and not re.fullmatch(r"none|screen(:[1-9][0-9]?)?|window:.+", share):
+        raise ValueError("write screen, screen:N, window:TITLE or none")
+    return share if share and share != "none" else None
+
+
 def _known_method(name: str) -> str:
     if name not in METHODS:
         raise ValueError(f"choose one of {', '.join(METHODS)}")
@@ -33,6 +56,9 @@ def _known_method(name: str) -> str:
 Side = Annotated[int, Field(ge=SMALLEST_SIDE_PX, le=LARGEST_SIDE_PX)]
 Size = Annotated[tuple[Side, Side], BeforeValidator(_split_size)]
 Share = Annotated[float, Field(ge=0, le=1)]
+Region = Annotated[
+    tuple[Share, Share, Share, Share], BeforeValidator(_split_region), AfterValidator(_inside)
+]
 
 
 class Settings(BaseModel):
@@ -109,6 +135,18 @@ class Settings(BaseModel):
         default=None, description="A PDF, PPTX, ODP or a folder of pictures."
     )
     page: int = Field(default=1, ge=1, description="The page of the slides to show, from 1.")
+    step: int = Field(
+        default=0, ge=0, description="How many of that page's clicks have been made, in a PPTX."
+    )
+    blank: bool = Field(default=False, description="Show black in place of the slide or screen.")
+    share: Annotated[str | None, AfterValidator(_shareable)] = Field(
+        default=None,
+        description="What to show live, in place of the slides: screen, screen:N or window:TITLE.",
+    )
+    region: Region = Field(
+        default=EVERYTHING,
+        description="The part of the shared picture to show, in shares of its width and height.",
+    )
     notes: Notes = Field(
         default="auto", description="The half of each page that holds your notes, and is not shown."
     )
@@ -131,9 +169,9 @@ class Settings(BaseModel):
         le=3,
         description="Custom layout: the camera picture's height; 1 is the output's.",
     )
-    custom_style: Literal["plain", "bubble", "beside"] = Field(
+    custom_style: Literal["plain", "bubble", "beside", "just-me"] = Field(
         default="plain",
-        description="Custom layout: keep the bubble, or the shrunken slide, that it came from.",
+        description="Custom layout: keep the bubble, shrunken slide or absent slide that it had.",
     )
     hidden: bool = Field(default=False, description="Hide the speaker.")
     opacity: Share = Field(
@@ -161,7 +199,12 @@ class Settings(BaseModel):
         default=None, ge=1, le=120, description="Output frame rate. The source's by default."
     )
     device: str | None = Field(
-        default=None, description="The virtual camera, such as /dev/video10."
+        default=None, description="The virtual camera, such as /dev/video10, or none."
+    )
+    microphone: str | None = Field(
+        default=None,
+        description="The microphone of a recording: a part of its name, or none. The system's "
+        "own by default.",
     )
 
     # The window
@@ -170,11 +213,20 @@ class Settings(BaseModel):
     )
 
     def changed(self, **changes: Any) -> Self:
-        """A validated copy. What was said of one deck's notes does not hold for the next."""
+        """A validated copy. What held for one deck, page or share does not hold for the next."""
         changed = self.model_validate({**dict(self), **changes})
-        if changed.slides != self.slides and "notes" not in changes:
-            return changed.model_copy(update={"notes": "auto"})
-        return changed
+        lapsed: dict[str, Any] = {}
+        if changed.slides != self.slides:
+            lapsed |= {"notes": "auto", "step": 0, "blank": False}
+        if changes.keys() & {"page", "step"}:
+            lapsed |= {"step": 0, "blank": False}
+        if changed.share != self.share:
+            lapsed |= {"region": EVERYTHING, "blank": False}
+        return changed.model_copy(update={k: v for k, v in lapsed.items() if k not in changes})
+
+    @property
+    def shares_screen(self) -> bool:
+        return (self.share or "").startswith("screen")
 
     @property
     def tuning(self) -> Tuning:

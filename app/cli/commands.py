@@ -12,7 +12,7 @@ from segmentation.methods import METHODS
 
 ALL = set(Settings.model_fields)
 LIVE = ALL - {"theme"}
-OFFLINE = LIVE - {"source", "device"}
+OFFLINE = LIVE - {"source", "device", "share", "region", "microphone"}
 
 commands = typer.Typer(
     add_completion=False,
@@ -82,14 +82,21 @@ def window(
 
 @commands.command()
 @with_settings(LIVE)
-def run(seconds: Seconds = None, *, overrides: dict[str, Any]) -> None:
+def run(
+    seconds: Seconds = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE.mp4", help="Record the talk into a new file.")
+    ] = None,
+    *,
+    overrides: dict[str, Any],
+) -> None:
     """Stream to the virtual camera with no window.
 
     It starts from the window's saved settings.
     """
     from app.cli.run import run
 
-    run(overrides, seconds)
+    run(overrides, seconds, record)
 
 
 @commands.command()
@@ -195,15 +202,28 @@ def record(
 
 @commands.command()
 def ctl(
-    action: Annotated[
-        str, typer.Argument(metavar="ACTION", help="next, previous, hide, show or preset.")
-    ],
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A preset's name.")] = None,
+    action: Annotated[str, typer.Argument(metavar="ACTION", help="See above.")],
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[ARGUMENT]", help="What the action takes.")
+    ] = None,
 ) -> None:
-    """Turn the page, hide or switch preset in the running app."""
+    """Drive the running app.
+
+    \b
+    next, previous, page N, blank, notes
+    layout NAME, preset NAME, hide, show
+    start, stop
+    share screen|screen:N|window:TITLE|none, region X,Y,W,H|all
+    record [FILE.mp4|start|pause|resume|stop], microphone NAME|none
+    laser X,Y|none, pen X,Y..., highlighter X,Y..., undo, erase
+    """
     from app.pipeline.control import send_command
 
-    send_command(action, name)
+    argument = " ".join(words or ()) or None
+    if action == "record" and argument and Path(argument).suffix:
+        argument = str(Path(argument).absolute())  # the app has a working folder of its own
+    if answer := send_command(action, argument):
+        print(answer)
 
 
 @commands.command()

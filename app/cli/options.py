@@ -17,6 +17,9 @@ Command = Callable[..., int | None]
 
 PLACEHOLDERS = {
     "size": "WxH",
+    "share": "WHAT",
+    "region": "X,Y,W,H",
+    "microphone": "NAME",
     "reach_m": "METRES",
     "exposure_ms": "MS",
     "white_balance_k": "KELVIN",
@@ -65,7 +68,7 @@ def _option(name: str) -> inspect.Parameter:
     else:
         if get_origin(field.annotation) is Literal:
             text += f" One of {', '.join(get_args(field.annotation))}."
-        if field.default is not None:
+        if field.default is not None and name != "region":
             text += f" Default: {field.default}."
         placeholder = PLACEHOLDERS.get(name) or _placeholder(name)
         kind = Annotated[str | None, typer.Option(flag(name), metavar=placeholder, help=text)]

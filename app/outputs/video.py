@@ -54,7 +54,7 @@ def video_file(
         draft = drafts.resolve() / f"video{suffix}"
         with ExitStack() as stack:
             container = stack.enter_context(av.open(str(draft), "w"))
-            stream, sound = _add_stream(container, encodings[suffix], size, fps), None
+            stream, sound = add_stream(container, encodings[suffix], size, fps), None
             if sound_from and (source := stack.enter_context(opened(sound_from))).streams.audio:
                 sound = Sound(source, container, "libopus" if suffix == ".webm" else "aac")
 
@@ -66,14 +66,14 @@ def video_file(
                     sound.copy_until(frame.time + 1 / fps)
 
             with encoders(1) as submit:
-                yield lambda pixels, time_s: submit(encode, _frame(pixels, alpha, time_s))
+                yield lambda pixels, time_s: submit(encode, video_frame(pixels, alpha, time_s))
             encode(None)
             if sound:
                 sound.finish()
         draft.replace(path)
 
 
-def _add_stream(
+def add_stream(
     container: OutputContainer, encoding: Encoding, size: tuple[int, int], fps: float
 ) -> av.VideoStream:
     rate = Fraction(fps).limit_denominator(1001)
@@ -86,7 +86,7 @@ def _add_stream(
     return stream
 
 
-def _frame(pixels: Array, alpha: bool, time_s: float) -> av.VideoFrame:
+def video_frame(pixels: Array, alpha: bool, time_s: float) -> av.VideoFrame:
     frame = av.VideoFrame.from_ndarray(pixels, "rgba" if alpha else "yuv420p")
     frame.pts, frame.time_base = round(time_s / TICK_S), TICK_S
     return frame

@@ -34,12 +34,13 @@ class Broadcast(Worker):
         feed: Callable[[], Feed | None],
         backdrop: Callable[[], Picture | None],
         wake_others: Callable[[], None],
+        record: Callable[[Picture, float, float], None],
     ) -> None:
         super().__init__("output")
         self.camera_name = ""  # while on air
         self.recent: deque[tuple[float, float]] = deque(maxlen=30)  # when sent, and how late
         self._controls, self._feed, self._backdrop = controls, feed, backdrop
-        self._wake_others = wake_others
+        self._wake_others, self._record = wake_others, record
         self._camera: VirtualCamera | None = None
         self._inbox: deque[Shot] = deque(maxlen=1)
         self._shot = Shot(None)
@@ -112,8 +113,11 @@ class Broadcast(Worker):
         size = controls.output_size(feed.size)
         hold_s = max(HOLD_S, 1.5 / min(fps, feed.fps))
         picture = self._faded(size, (now - self._shot_s - hold_s) / FADE_S)
-        if self._camera:
-            self._camera.send(picture if shot.public else self._empty_stage(size))
+        if self._camera or controls.recording:
+            public = picture if shot.public else self._empty_stage(size)
+            if self._camera:
+                self._camera.send(public)
+            self._record(public, shot.arrived_s if fresh and shot.picture else now, fps)
         if fresh and shot.picture:
             self.recent.append((now, controls.clock() - shot.arrived_s))
         # While frames come, a diagnostic view reaches the preview from the segmentation thread.

@@ -24,18 +24,19 @@ PATIENCE_S = 5.0
 LONGEST_REQUEST = 4096
 
 
-def send_command(command: str, name: str | None = None) -> None:
-    """Raises UserError if no app is running, or with the app's reason for refusing."""
+def send_command(command: str, argument: str | None = None) -> str:
+    """The app's answer. Raises UserError if none is running, or with its reason for refusing."""
     try:
         with Client(_address()) as connection:
-            connection.send_bytes(json.dumps([command, name]).encode())
+            connection.send_bytes(json.dumps([command, argument]).encode())
             if not connection.poll(PATIENCE_S):
                 raise UserError("Downstage does not answer. Restart it.")
-            refusal = json.loads(connection.recv_bytes())
+            refusal, answer = json.loads(connection.recv_bytes())
     except (OSError, EOFError) as error:
         raise UserError("Downstage is not running. Open it, or start `downstage run`.") from error
     if refusal:
         raise UserError(refusal)
+    return str(answer)
 
 
 class ControlServer:
@@ -79,24 +80,14 @@ class ControlServer:
                         request = json.loads(peer.recv_bytes(LONGEST_REQUEST))
                         peer.send_bytes(json.dumps(self._answer(*request)).encode())
 
-    def _answer(self, command: str, name: str | None) -> str:
-        from app.storage.presets import Presets
+    def _answer(self, command: str, argument: str | None) -> tuple[str, str]:
+        """A refusal, or what there is to print."""
+        from app.pipeline.actions import act
 
-        session = self._session
         try:
-            if command in ("next", "previous"):
-                if session.settings.slides is None:
-                    return "No slides are open. Open a deck first."
-                session.turn_page(1 if command == "next" else -1)
-            elif command in ("hide", "show"):
-                session.change(hidden=command == "hide")
-            elif command == "preset" and name:
-                session.change(**Presets().look(name))
-            else:
-                return "Say next, previous, hide, show or preset NAME."
+            return "", act(self._session, command, argument)
         except UserError as error:
-            return str(error)
-        return ""
+            return str(error), ""
 
 
 def _address() -> str:

@@ -1,12 +1,14 @@
 """What the threads of a session share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from math import inf
 from typing import TYPE_CHECKING
 
 from app.outputs.virtual_camera import sendable_size
 from app.picture import Picture
 from app.settings import Settings
+from app.stage.props import Props
 from gpu_kernels.backend import Array
 
 if TYPE_CHECKING:
@@ -27,14 +29,20 @@ class Controls:
     watched: bool = True  # by a call
     preview: Preview | None = None  # None while no window is visible
     view: "View | None" = None
+    recording: bool = False  # or paused
+    recording_size: tuple[int, int] | None = None  # from its first picture on
+    metering: bool = False  # the microphone's level is in view
+    screen_clear_s: float = -inf  # from when on no notes, and no view of the room, are on it
+    props: Props = field(default_factory=Props)
 
     @property
     def idle(self) -> bool:
         """Nobody would see a picture."""
-        return self.preview is None and not (self.on_air_wanted and self.watched)
+        return not (self.preview or self.recording or (self.on_air_wanted and self.watched))
 
     def output_size(self, source_size: tuple[int, int]) -> tuple[int, int]:
-        return self.on_air_size or sendable_size(self.settings.size or widescreen(source_size))
+        fixed = self.on_air_size or self.recording_size
+        return fixed or sendable_size(self.settings.size or widescreen(source_size))
 
 
 def widescreen(source_size: tuple[int, int]) -> tuple[int, int]:

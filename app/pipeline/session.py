@@ -3,50 +3,64 @@
 import threading
 import time
 from collections.abc import Callable
+from math import inf
 from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING, Any, Self
 
+from app.errors import UserError
+from app.picture import Picture
 from app.pipeline.broadcast import Broadcast
 from app.pipeline.capture import Capture, Captured, Feed
 from app.pipeline.controls import Controls, Preview
+from app.pipeline.listening import Listening
 from app.pipeline.production import Production
+from app.pipeline.recorder import Recorder
+from app.pipeline.sharing import Sharing
 from app.pipeline.status import Status
 from app.settings import Settings
+from app.stage.layout import shows_page
 from app.stage.office import conversion_notice
 
 if TYPE_CHECKING:
+    from app.stage.slides import Slides
     from app.stage.stage import Stage
     from segmentation.segmenter import View
 
 STALLED_S = 2.0
+PUT_AWAY_S = 0.5  # for the desktop to stop showing what the window has hidden
 PATIENCE_S = 5.0  # with each thread, on the way out
 
 
 class Session:
-    """capture -> production -> broadcast, each on a thread while the session is entered."""
+    """capture -> production -> broadcast, each on a thread while the session is entered.
+
+    Sharing feeds the stage from the side. The recorder is fed by broadcast and listening.
+    """
 
     def __init__(self, settings: Settings, clock: Callable[[], float] = time.perf_counter) -> None:
         controls = self._controls = Controls(settings, clock)
         self._changing = threading.RLock()
         self.familiar_deck: Path | None = None  # the user has been told what its conversion loses
         self.capture = Capture(controls, self._deliver)
-        self.broadcast = Broadcast(
-            controls, self._feed, lambda: self.production.backdrop(), self._wake
-        )
+        self.broadcast = Broadcast(controls, self._feed, self._backdrop, self._wake, self._record)
         self.production: Production = Production(
             controls, self._feed, self.broadcast, self.turn_page
         )
         self.broadcast.on_free = self.production.wake
+        self.props, self.sharing = controls.props, Sharing(controls, self._feed)
+        self.recorder = Recorder(controls)
+        self.listening = Listening(controls, lambda: self.recorder.running, self.recorder.hear)
+        self._others = self.capture, self.production, self.sharing, self.listening, self.recorder
 
     def __enter__(self) -> Self:
-        for worker in (self.capture, self.production, self.broadcast):
+        for worker in (*self._others, self.broadcast):
             worker.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         # The output ends first, while the stage can still give it the backdrop.
-        for workers in ((self.broadcast,), (self.capture, self.production)):
+        for workers in ((self.broadcast,), self._others):
             for worker in workers:
                 worker.stop()
             for worker in workers:
@@ -61,19 +75,29 @@ class Session:
         processor = self.production.processor
         return processor.stage if processor else None
 
+    @property
+    def slides(self) -> "Slides | None":
+        """The deck that the settings name, once it has opened."""
+        slides = stage.slides if (stage := self.stage) else None
+        return slides if slides and slides.path == self.settings.slides else None
+
     def change(self, **changes: Any) -> None:
         """Takes effect on the next frame. Any thread may call it."""
         with self._changing:
             self._controls.settings = self.settings.changed(**changes)
+            if "share" in changes:
+                self.sharing.requests, self.props.shared = self.sharing.requests + 1, None
         self._wake()
 
-    def turn_page(self, step: int) -> None:
+    def turn_page(self, clicks: int) -> None:
         with self._changing:
             if (stage := self.stage) and (slides := stage.slides):
-                pages = slides.count
-                self.change(page=min(max(min(self.settings.page, pages) + step, 1), pages))
+                page, step = slides.turned(self.settings.page, self.settings.step, clicks)
+                self.change(page=page, step=step)
 
     def go_on_air(self) -> None:
+        if self.settings.device == "none":
+            raise UserError("There is no virtual camera. Start Downstage without --device none.")
         self.broadcast.problem, self._controls.on_air_wanted = "", True
         self._wake()
 
@@ -84,6 +108,31 @@ class Session:
     @property
     def on_air_wanted(self) -> bool:
         return self._controls.on_air_wanted
+
+    def start_recording(self, path: Path | None = None) -> Path:
+        """Into a new file, by default in the user's videos."""
+        with self._changing:
+            path = self.recorder.begin(path)
+        self._wake()
+        return path
+
+    def pause_recording(self, paused: bool) -> None:
+        self.recorder.pause(paused)
+        self._wake()
+
+    def stop_recording(self) -> None:
+        self.recorder.end()
+        self._wake()
+
+    def meter(self, in_view: bool) -> None:
+        self._controls.metering = in_view
+        self._wake()
+
+    def hold_screen(self, private_on_screen: bool) -> None:
+        """While this holds, a screen that is to be shared waits."""
+        controls = self._controls
+        clear_s = min(controls.screen_clear_s, controls.clock() + PUT_AWAY_S)
+        controls.screen_clear_s = inf if private_on_screen else clear_s
 
     def watch(self, preview: Preview | None, view: "View | None" = None) -> None:
         """Have each picture, or a diagnostic view of it, handed to `preview`."""
@@ -111,6 +160,7 @@ class Session:
         feed, processor = self._feed(), production.processor
         recent = [sent for sent in self.broadcast.recent.copy() if now - sent[0] < STALLED_S]
         span_s = recent[-1][0] - recent[0][0] if recent else 0.0
+        take = self.recorder.take
         compiled = production.compilations.progress if production.compilations else None
         return Status(
             source_name=feed.name if feed else "",
@@ -126,6 +176,11 @@ class Session:
             scanning=production.room.wish == "scan",
             scanned=production.room.scanned,
             scan_set_aside=production.room.set_aside,
+            shared=self.sharing.title,
+            recording=take.path if take else None,
+            paused=bool(take and take.paused),
+            recorded_s=take.length_s if take else 0.0,
+            level=self.listening.level,
             source_problem=self.capture.problem,
             camera_problem=self.broadcast.problem,
             problems=self._problems(compiling=compiled is not None),
@@ -139,13 +194,16 @@ class Session:
         problems = (
             self.broadcast.problem,
             self.capture.problem,
+            self.recorder.problem,
+            self.listening.problem,
+            self.sharing.problem,
             production.problem,
             "The cut-out has stalled, so only the backdrop is shown."
             if stalled and not compiling
             else "",
             "No camera was found, so the call sees only the backdrop. Plug one in, or choose the "
             "demo as the source to send it."
-            if feed and feed.stand_in and self.broadcast.camera_name
+            if feed and feed.stand_in and (self.broadcast.camera_name or self.recorder.take)
             else "",
             production.lacking,
             stage.problem if stage else "",
@@ -162,8 +220,26 @@ class Session:
         return self.capture.feed
 
     def _deliver(self, captured: Captured) -> None:
+        self._lend_props()
         self.production.offer(captured)
 
+    def _backdrop(self) -> Picture | None:
+        self._lend_props()
+        return self.production.backdrop()
+
+    def _lend_props(self) -> None:
+        """They outlive a stage, which is made anew for another size."""
+        if stage := self.stage:
+            stage.use(self.props)
+
+    def _record(self, picture: Picture, seen_s: float, fps: float) -> None:
+        settings, slides, chapter = self.settings, self.slides, ""
+        if shows_page(settings) and settings.share:
+            chapter = "Screen"
+        elif shows_page(settings) and slides:
+            chapter = f"Slide {min(settings.page, slides.count)}"
+        self.recorder.offer(picture, seen_s, fps, chapter)
+
     def _wake(self) -> None:
-        for worker in (self.capture, self.production, self.broadcast):
+        for worker in (*self._others, self.broadcast):
             worker.wake()

@@ -1,6 +1,7 @@
 """How a session is doing."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from segmentation.matte import Cue
 
@@ -20,6 +21,11 @@ class Status:
     scanning: bool
     scanned: bool
     scan_set_aside: bool  # it has not fitted for a while
+    shared: str  # the title of the screen or window
+    recording: Path | None
+    paused: bool
+    recorded_s: float
+    level: float  # the microphone's recent peak, 0-1
     source_problem: str  # the session keeps trying
     camera_problem: str  # why it is off air
     problems: tuple[str, ...]  # all that is wrong, the gravest first

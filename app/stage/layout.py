@@ -25,7 +25,7 @@ class Placement(NamedTuple):
 
     camera: Rect = WHOLE  # where the camera's whole picture lies
     handle: Rect = WHOLE  # what a drag moves: that picture before auto-framing, or the bubble
-    style: str = "plain"  # or "bubble" or "beside", which a drag keeps
+    style: str = "plain"  # or "bubble", "beside" or "just-me", which a drag keeps
     mirrored: bool = False
     opacity: float = 1.0
     window: Rect = WHOLE  # the speaker shows inside it only
@@ -85,10 +85,14 @@ def slide_room(settings: Settings) -> Rect:
     return SLIDE_BESIDE if _style(settings) == "beside" else WHOLE
 
 
+def shows_page(settings: Settings) -> bool:
+    return _style(settings) != "just-me"
+
+
 def _style(settings: Settings) -> str:
     if settings.layout == "custom":
         return settings.custom_style
-    return settings.layout if settings.layout in ("bubble", "beside") else "plain"
+    return settings.layout if settings.layout in ("bubble", "beside", "just-me") else "plain"
 
 
 class Director:
@@ -136,7 +140,8 @@ class Director:
             zoom = clamp(PORTRAIT_RADIUS / head.radius, 1, LARGEST_ZOOM)
             head_x = SIDES.get(settings.layout, (x,))[0]
             spot = head_x, unframed.y + PORTRAIT_Y * scale
-            covered = unframed.within(WHOLE) if settings.layout == "full" else unframed
+            fills = settings.layout in ("full", "just-me")
+            covered = unframed.within(WHOLE) if fills else unframed
             camera = _framed(head, spot, width * scale * zoom, scale * zoom, covered)
         return Placement(camera, unframed, opacity=settings.opacity)
 

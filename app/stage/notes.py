@@ -6,13 +6,20 @@ import numpy as np
 
 from app.errors import UserError
 from app.settings import Notes
-from app.stage.decks import Deck
-from app.stage.geometry import Size, is_double_width
+from app.stage.decks import Deck, Note
+from app.stage.geometry import Rect, Size, is_double_width
 from gpu_kernels.backend import Array
 
 USUAL_PLACES = {"right": "on the right", "bottom": "below the slides"}
 CHOOSE = "under Slides > Speaker notes, or with --notes"
 PAGES_LOOKED_AT, LOOK_SIZE = 12, (400, 400)
+NOTE_SIZE = 1600, 1200  # of the double page
+HALVES = {
+    "left": Rect(0, 0, 0.5, 1),
+    "right": Rect(0.5, 0, 0.5, 1),
+    "top": Rect(0, 0, 1, 0.5),
+    "bottom": Rect(0, 0.5, 1, 0.5),
+}
 
 
 def find_notes(deck: Deck, path: Path) -> Notes:
@@ -46,10 +53,11 @@ def _is_note_page(rgb: Array) -> bool:
 
 
 class SlidesAlone:
-    """A deck without the half that holds its notes. Nothing can ask it for that half."""
+    """A deck without the half that holds its notes. Only `note` gives that half."""
 
     def __init__(self, deck: Deck, notes: Notes) -> None:
         self._deck, self._notes, self.count = deck, notes, deck.count
+        self.steps = deck.steps
 
     def render(self, page: int, room: Size) -> Array:
         across, down = (2, 1) if self._notes in ("left", "right") else (1, 2)
@@ -66,6 +74,20 @@ class SlidesAlone:
 
     def double_pages(self) -> list[int]:
         return []
+
+    def note(self, page: int) -> Note:
+        """As text, to be set large, and as a picture, for formulas and drawings."""
+        rgb, half = self._deck.render(page, NOTE_SIZE), HALVES[self._notes]
+        halves = np.array_split(rgb, 2, axis=int(half.width < 1))
+        picture = halves[self._notes in ("right", "bottom")]
+        if _is_note_page(picture):  # its heading repeats the slide
+            picture = picture[len(picture) // 4 + 2 :]
+            half = half._replace(y=half.y + half.height / 4, height=half.height * 3 / 4)
+        texts = self._deck.text(page, half), self._deck.note(page).text
+        return Note("\n\n".join(filter(None, texts)), picture)
+
+    def text(self, page: int, part: Rect) -> str:
+        return self._deck.text(page, part)
 
     def close(self) -> None:
         self._deck.close()

@@ -9,10 +9,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 from zipfile import ZipFile
 
 from app.errors import UserError
 from app.stage.files import OFFICE_SUFFIXES, locked
+
+if TYPE_CHECKING:
+    from app.stage.builds import Outline
 
 PATIENCE_S = 180
 # Its installers for Windows and macOS leave the PATH alone.
@@ -27,12 +31,16 @@ COMPOUND_FILE = bytes.fromhex("d0cf11e0")
 
 
 def conversion_notice(path: Path) -> str:
-    lost = "Animations, transitions and videos are lost: each slide is a still."
+    lost = "Animations and videos do not play here. To show them, share the slide program's window."
     return lost if path.suffix.lower() in OFFICE_SUFFIXES else ""
 
 
 @contextmanager
-def converted_to_pdf(path: Path) -> Iterator[Path]:
+def converted_to_pdf(path: Path) -> Iterator[tuple[Path, list["Outline"]]]:
+    """With an outline of its slides, which for an old .ppt is empty."""
+    from app.stage.builds import unfold_builds
+    from app.stage.impress import outline_of
+
     _check(path)
     program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if program is None:
@@ -42,7 +50,12 @@ def converted_to_pdf(path: Path) -> Iterator[Path]:
     with TemporaryDirectory(prefix="downstage-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         # A copy leaves no lock file beside the original, and its name cannot pass for an option.
-        copy = shutil.copyfile(path, folder / f"deck{path.suffix.lower()}")
+        copy = folder / f"deck{path.suffix.lower()}"
+        if copy.suffix in (".pptx", ".ppsx"):
+            outline = unfold_builds(path, copy)
+        else:
+            shutil.copyfile(path, copy)
+            outline = outline_of(path) if copy.suffix == ".odp" else []
         # With the user's own profile, a LibreOffice that is open would swallow the request.
         profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
         export = "pdf:impress_pdf_Export"
@@ -52,7 +65,7 @@ def converted_to_pdf(path: Path) -> Iterator[Path]:
                 f"LibreOffice could not convert {path}. Check that Impress is installed and opens "
                 "it, or export the slides as a PDF."
             )
-        yield pdf
+        yield pdf, outline
 
 
 def _check(path: Path) -> None:

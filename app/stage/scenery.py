@@ -1,5 +1,6 @@
 """All that stands behind the speaker: the background, and the page in front of it."""
 
+from collections.abc import Hashable
 from threading import Lock
 from time import monotonic
 from typing import NamedTuple
@@ -10,9 +11,11 @@ from app.errors import UserError
 from app.picture import Picture
 from app.settings import Settings
 from app.stage.backgrounds import BLUR, Background, is_instant, open_background
-from app.stage.geometry import WHOLE, Rect, Size, fitted
-from app.stage.layout import slide_room
+from app.stage.geometry import NOWHERE, WHOLE, Rect, Size, fitted
+from app.stage.ink import Inker
+from app.stage.layout import shows_page, slide_room
 from app.stage.loader import Loader
+from app.stage.props import Props
 from app.stage.slides import DeckFile, Slides
 from app.stage.still import PLAIN, Still
 from gpu_kernels.planes import planes_of
@@ -22,6 +25,14 @@ class Scene(NamedTuple):
     background: Still
     page: Still | None
     blur: bool  # the room, blurred, takes the background's place behind a speaker
+
+    def page_rect(self, room: Rect) -> Rect:
+        """Where the page lies on the output; empty if there is none."""
+        if self.page is None:
+            return NOWHERE
+        columns, rows = self.background.size
+        width, height = fitted(self.page.size, (room.width * columns, room.height * rows))
+        return Rect.around(*room.centre, width / columns, height / rows)
 
     def picture(self, room: Rect, sharp: bool = True) -> Picture:
         """With the page letterboxed in `room`."""
@@ -54,7 +65,10 @@ class Scenery:
         self._color, self._page_number, self._asked_s = "", 1, monotonic()
         self._stopped: tuple[Background | None, str] = None, ""  # a video that broke off, and why
         self._page_problem, self._page_due = "", False
+        self._slide: tuple[Still, Hashable] | None = None  # the last that was ready, and its ink
+        self._inker, self._black = Inker(), Still.of_color((0, 0, 0), size)
         self.slides: Slides | None = None
+        self.props = Props()
 
     @property
     def problem(self) -> str:
@@ -101,16 +115,33 @@ class Scenery:
             return shown
 
     def _page(self, settings: Settings) -> Still | None:
+        """A share takes the slide's place even while it has no picture."""
+        self._turn(settings)
+        shared, ink = self.props.shared, self.props.ink
+        if not shows_page(settings):
+            return None
+        if settings.blank and (settings.share or self._slide):
+            return self._black
+        if settings.share:
+            if shared is None or shared.share != settings.share:
+                return None
+            return self._inker.inked(shared.picture, ink.on(shared.share), shared.region)
+        return self._slide and self._inker.inked(self._slide[0], ink.on(self._slide[1]), WHOLE)
+
+    def _turn(self, settings: Settings) -> None:
         self._page_number = settings.page
         file = DeckFile(settings.slides, settings.notes) if settings.slides else None
         self.slides = self._decks.get(file)
         page, problem = None, ""
         try:
-            page = self.slides.page(settings.page) if self.slides else None
+            page = self.slides.page(settings.page, settings.step) if self.slides else None
         except UserError as error:
             problem = self._told(error)
         self._page_problem, self._page_due = problem, bool(self.slides and not (page or problem))
-        return (page or self._scene.page) if self.slides else None
+        if self.slides is None:
+            self._slide = None
+        elif page:
+            self._slide = page, (self.slides.path, settings.page)
 
     def _told(self, error: UserError) -> str:
         if not self._live:

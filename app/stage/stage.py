@@ -9,12 +9,13 @@ from app.picture import Picture
 from app.settings import Settings
 from app.stage.blur import BlurredRoom
 from app.stage.canvas import Canvas
-from app.stage.geometry import WHOLE, Rect, Size
-from app.stage.hands import Gesture, Hands, Signals
+from app.stage.geometry import NOWHERE, WHOLE, Rect, Size
+from app.stage.hands import DOT_COLORS, DOT_RADII, Gesture, Hands, Signals
 from app.stage.layout import Director, Placement, slide_room
 from app.stage.light import Light
 from app.stage.mapping import Tint
 from app.stage.painter import Disc, Painter
+from app.stage.props import Props
 from app.stage.scenery import Scene, Scenery
 from app.stage.slides import Slides
 from app.stage.still import yuv
@@ -38,6 +39,7 @@ class Stage:
     def __init__(self, backend: Backend, size: Size, live: bool) -> None:
         self.size = size[0] + size[0] % 2, size[1] + size[1] % 2
         self.placement = Placement()  # of the last frame
+        self.page_rect = NOWHERE  # where the slide or the shared picture lay in it
         self.gesture: Gesture | None = None  # for the preview alone
         self.page_turn = 0  # +1 on the frame that a gesture asks for the next page
 
@@ -56,6 +58,9 @@ class Stage:
         self._turns, self._blur = cycle(self._canvases), BlurredRoom(backend, self.size)
         self._mats: list[tuple[Canvas, Planes]] = []
         self._uploaded: tuple[Picture, Planes] | None = None
+
+    def use(self, props: Props) -> None:
+        self._scenery.props = props
 
     @property
     def problem(self) -> str:
@@ -89,6 +94,7 @@ class Stage:
         camera, slides = (matte.alpha.shape[1], matte.alpha.shape[0]), scene.page is not None
         placement = self._director.place(settings, camera, true_heads(matte), slides, step_s)
         self.placement, self._speaker = placement, matte.speaker
+        self.page_rect = scene.page_rect(placement.slide)
 
         if scene.blur and self.speaker_box.empty:  # with nobody to show, nothing of the camera is
             scene = scene._replace(blur=False)
@@ -100,6 +106,8 @@ class Stage:
         self._painter.scene(canvas, behind, matte, placement, tint, bubble)
 
         dot, self.gesture, self.page_turn = self._signals(frame, matte, settings, step_s)
+        if laser := self._scenery.props.laser:
+            dot = Disc(*laser, DOT_RADII, DOT_COLORS, 1.0)
         if dot and slides:
             self._painter.disc(canvas, "pointer", dot)
         return Picture(*self._backend.download(canvas.i420))

@@ -5,8 +5,8 @@ from typing import Any
 from app.settings import Settings
 from app.storage.document import Document
 
-# Nobody expects to be invisible because of yesterday's call.
-FORGOTTEN = {"hidden"}
+# Nobody expects to be invisible, or to show their screen, because of yesterday's call.
+FORGOTTEN = {"hidden", "blank", "step", "share", "region"}
 OF_THE_DECK = {"page", "notes"}
 
 
@@ -16,7 +16,8 @@ class SettingsStore:
     def __init__(self, overrides: dict[str, Any]) -> None:
         self.document = Document("settings", Settings, Settings())
         first_page = {"page": 1} if "slides" in overrides else {}
-        self.settings = self.document.load().changed(**first_page | overrides)
+        stored = self.document.load().model_dump(exclude_unset=True, exclude=FORGOTTEN)
+        self.settings = Settings(**stored).changed(**first_page | overrides)
         self._overridden = set(overrides)
 
     def save(self, settings: Settings) -> None:

@@ -46,7 +46,9 @@ def air_sign(model: Model) -> QLabel:
 
     def show(status: Status) -> None:
         sign.setText("● ON AIR" if status.on_air else "OFF AIR")
-        restyle(sign, "live", status.on_air)
+        if status.recording and not status.paused:
+            sign.setText("● ON AIR, RECORDING" if status.on_air else "● RECORDING")
+        restyle(sign, "live", sign.text() != "OFF AIR")
 
     model.ticked.connect(show)
     return sign
@@ -56,7 +58,6 @@ class Tray(QSystemTrayIcon):
     def __init__(self, model: Model, window: QWidget, toggle_hidden: Callable[[], None]) -> None:
         super().__init__(app_icon(), window)
         self._model, self._window = model, window
-        self._on_air: bool | None = None
         menu = QMenu(window)
         menu.addAction("Show the window", self._raise_window)
         self._air = menu.addAction(START, model.toggle_air)
@@ -79,11 +80,12 @@ class Tray(QSystemTrayIcon):
         self._window.activateWindow()
 
     def _show(self, status: Status) -> None:
-        if status.on_air != self._on_air:
-            self._on_air = status.on_air
-            title = "Downstage: ON AIR" if status.on_air else "Downstage"
+        states = ["ON AIR"] * status.on_air + ["RECORDING"] * bool(status.recording)
+        if (
+            title := f"Downstage: {', '.join(states)}" if states else "Downstage"
+        ) != self.toolTip():
             self._air.setText(STOP if status.on_air else START)
-            self.setIcon(app_icon(status.on_air))
+            self.setIcon(app_icon(bool(states)))
             self.setToolTip(title)
-            self._window.setWindowIcon(app_icon(status.on_air))
+            self._window.setWindowIcon(app_icon(bool(states)))
             self._window.setWindowTitle(title)

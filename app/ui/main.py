@@ -53,5 +53,6 @@ def live_window(overrides: dict[str, Any]) -> Iterator[Window]:
             try:
                 yield window
             finally:
+                window.presenter.dock()
                 window.hide()
                 window.tray.hide()

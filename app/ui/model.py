@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from app.errors import UserError
 from app.pipeline.session import Session
 from app.pipeline.status import Status
 from app.pipeline.worker import explain
@@ -41,7 +42,8 @@ class Model(QObject):
         self._saving.timeout.connect(self._save)
         self._has_depth, self._depth_s = True, monotonic()
         self.driver_fault = ""  # as found at launch, until a start shows how things stand
-        self.read(_driver_fault, lambda fault: setattr(self, "driver_fault", fault))
+        if session.settings.device != "none":
+            self.read(_driver_fault, lambda fault: setattr(self, "driver_fault", fault))
 
     @property
     def settings(self) -> Settings:
@@ -56,7 +58,14 @@ class Model(QObject):
         self._announce()
 
     def toggle_air(self) -> None:
-        (self.session.go_off_air if self.session.on_air_wanted else self.session.go_on_air)()
+        session = self.session
+        self.attempt(session.go_off_air if session.on_air_wanted else session.go_on_air)
+
+    def attempt(self, act: Callable[[], object]) -> None:
+        try:
+            act()
+        except UserError as error:
+            self.told.emit(str(error))
         self.tick()
 
     def follow(self, show: Callable[[Settings], object]) -> None:

@@ -31,7 +31,7 @@ class Overlays:
 
     def hint(self, text: str) -> None:
         self._hint.setText(text)
-        self._hint_card.show()
+        self._hint_card.setVisible(bool(text))
         self._hint_ends.start()
 
     def show_status(self, status: Status, countdown: int) -> None:

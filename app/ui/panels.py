@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
 from app.settings import Settings
 from app.ui.fields import Slider, choice, slider, switch
 from app.ui.model import Model
+from app.ui.recording import Microphones
 from app.ui.theme import icon
 from app.ui.widgets import STRETCH, Item, button, column, holding, label
 from segmentation.methods import METHODS, Parameter
@@ -88,8 +89,10 @@ def cut_out_page(model: Model, room_scan: QWidget) -> QWidget:
 
 def setup_page(model: Model) -> QWidget:
     size = choice(model, "size", "Size", SIZES)
-    model.ticked.connect(lambda status: size.setEnabled(not status.on_air))
+    model.ticked.connect(lambda status: size.setEnabled(not (status.on_air or status.recording)))
     return page(
+        heading("Microphone"),
+        Microphones(model),
         heading("RealSense camera"),
         slider(model, "exposure_ms", "Exposure", (0.5, 33), "{:.1f} ms".format, automatic=16),
         slider(model, "white_balance_k", "White balance", (2800, 6500), "{} K".format, 4650),

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.stage.geometry import NOWHERE
 from app.stage.layout import Placement
+from app.ui.drawing import Drawing
 from app.ui.model import Model
 from app.ui.screen import Screen
 from app.ui.theme import ACCENT
@@ -54,9 +55,10 @@ class Drag:
 class Preview(Screen):
     chose = Signal()
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, drawing: Drawing) -> None:
         super().__init__()
-        self._model = model
+        self._model, self._drawing = model, drawing
+        drawing.changed.connect(self._take_tool)
         self._view: View | None = None
         self._drag: Drag | None = None
         self._hovering = False
@@ -86,7 +88,11 @@ class Preview(Screen):
         self._model.set_visible(False)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        if self._draws():
+            self._drawing.press(self.to_picture(event.position()))
+        else:
             point, box = event.position(), self._box()
             foot = QPointF(box.center().x(), box.bottom() + INSET_PX)
             anchor = foot if self._corner_at(point) is not None else None
@@ -94,6 +100,9 @@ class Preview(Screen):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point, drag = event.position(), self._drag
+        if self._draws():
+            self._drawing.glide(self.to_picture(point))
+            return
         if drag is None:
             self._hover(point)
             return
@@ -112,6 +121,7 @@ class Preview(Screen):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         drag, self._drag = self._drag, None
+        self._drawing.release()
         if drag and not drag.begun and self.picture_rect.contains(drag.start.toPoint()):
             x, y = drag.placement.to_camera(*self.to_picture(drag.start))
             # Beyond the camera's picture is the room, as its upper corner is.
@@ -120,10 +130,11 @@ class Preview(Screen):
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hovering = False
+        self._drawing.leave()
         self.update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if self._box().contains(event.position()):
+        if not self._draws() and self._box().contains(event.position()):
             zoom = ZOOM ** (event.angleDelta().y() / 120)
             self._model.change(**self._placement().as_custom(zoom=zoom))
 
@@ -140,10 +151,14 @@ class Preview(Screen):
 
     def is_painted_over(self) -> bool:
         stage = self._model.session.stage
-        return self._hovering or bool(stage and stage.gesture)
+        return self._hovering or not self._drawing.selection.empty or bool(stage and stage.gesture)
 
     def paint_over(self, painter: QPainter) -> None:
         stage = self._model.session.stage
+        if not (part := self._drawing.selection).empty:
+            painter.setPen(QPen(QColor(ACCENT), 2))
+            corners = self.from_picture(part.x, part.y), self.from_picture(part.right, part.bottom)
+            painter.drawRect(QRectF(*corners))
         if self._hovering and not (box := self._box()).isEmpty():
             painter.setPen(QPen(QColor(ACCENT), 1.5))
             painter.drawRect(box)
@@ -159,6 +174,13 @@ class Preview(Screen):
                 painter.setPen(QPen(QColor(color), 5, c=Qt.PenCapStyle.RoundCap))
                 painter.drawArc(ring, 90 * 16, round(-360 * 16 * share))
             painter.setClipping(False)
+
+    def _draws(self) -> bool:
+        return self._drawing.tool is not None and not self._view
+
+    def _take_tool(self) -> None:
+        self._hovering, self._drag = False, None
+        self.setCursor(Cursor.CrossCursor if self._draws() else Cursor.ArrowCursor)
 
     def _placement(self) -> Placement:
         """A diagnostic view is the camera's picture as it is."""

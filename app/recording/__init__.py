@@ -1,0 +1,1 @@
+"""Recording a talk: the microphone, and the file."""

@@ -1,0 +1,66 @@
+"""Screen capture on Wayland, Windows and macOS, by Qt Multimedia in a process of its own.
+
+Qt needs a process's main thread, which `downstage run` has other uses for.
+"""
+
+import multiprocessing
+from typing import Any, cast
+
+from app.errors import UserError
+from app.sharing.desktop import Desktop, Surface
+from gpu_kernels.backend import Array
+
+PATIENCE_S = 60.0  # the system may be asking the user for permission
+
+
+def connect() -> Desktop:
+    return QtDesktop()
+
+
+class QtDesktop:
+    """It is its own grabber, of the surface opened last."""
+
+    def __init__(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, far_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        self._process.start()
+        far_end.close()
+
+    def surfaces(self) -> list[Surface]:
+        return cast(list[Surface], self._ask("surfaces"))
+
+    def thumbnails(self, surfaces: list[Surface]) -> list[Array | None]:
+        return [cast(Array | None, self._ask("thumbnail", surface)) for surface in surfaces]
+
+    def open(self, surface: Surface) -> "QtDesktop":
+        self._ask("open", surface)
+        return self
+
+    def grab(self) -> Array | None:
+        return cast(Array | None, self._ask("grab"))
+
+    def close(self) -> None:
+        self._pipe.close()
+        self._process.kill()
+        self._process.join()
+
+    def _ask(self, *request: object) -> object:
+        try:
+            self._pipe.send(request)
+            if not self._pipe.poll(PATIENCE_S):
+                raise TimeoutError
+            answer = self._pipe.recv()
+        except (OSError, EOFError):
+            raise UserError(
+                "The screen can't be captured. Allow Downstage to record it, and share it again."
+            ) from None
+        if isinstance(answer, UserError):
+            raise answer
+        return answer
+
+
+def _serve(pipe: Any) -> None:
+    from app.sharing.qt_helper import serve
+
+    serve(pipe)

@@ -1,4 +1,5 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,9 @@ import app  # noqa: F401  Fixes the kernel cache's place before the user's folde
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# No test hears the user's microphone. Those that need sound start a server here.
+PULSE_SOCKET = Path(tempfile.gettempdir(), f"downstage-test-sound-{os.getpid()}")
+os.environ["PULSE_SERVER"] = f"unix:{PULSE_SOCKET}"
 
 
 @pytest.fixture(autouse=True)

@@ -18,6 +18,7 @@ from app.storage.log import start_log
 from app.storage.settings import SettingsStore
 
 POLL_S = 0.2
+MICROPHONE_WAKES_S = 3.0  # at the latest
 
 
 def run(overrides: dict[str, Any], seconds: float | None, record: Path | None) -> None:
@@ -30,7 +31,8 @@ def run(overrides: dict[str, Any], seconds: float | None, record: Path | None) -
     session = Session(store.settings)
     if record:
         session.start_recording(record)
-        session.pause_recording(True)  # until there is something to see
+        session.pause_recording(True)  # until there is something to see and hear
+        session.meter(True)
     with session, ControlServer(session), suppress(KeyboardInterrupt):
         if store.settings.device != "none":
             session.go_on_air()
@@ -54,8 +56,7 @@ def _follow(session: Session, overrides: dict[str, Any], seconds: float, waiting
             return
         if waiting and (status.source_problem or not starting):
             waiting = False
-            if status.recording:
-                session.pause_recording(False)
+            _begin_recording(session)
             continue
         if end_s == inf and not waiting and (status.on_air or session.settings.device == "none"):
             end_s = time.monotonic() + seconds
@@ -65,6 +66,17 @@ def _follow(session: Session, overrides: dict[str, Any], seconds: float, waiting
                 say(line)
         told = set(news)
         time.sleep(POLL_S)
+
+
+def _begin_recording(session: Session) -> None:
+    deadline_s, listening = time.monotonic() + MICROPHONE_WAKES_S, session.listening
+    while session.settings.microphone != "none" and time.monotonic() < deadline_s:
+        if listening.hearing or listening.problem:
+            break
+        time.sleep(POLL_S / 10)
+    if session.recorder.take:
+        session.pause_recording(False)
+    session.meter(False)
 
 
 def _check_start(session: Session, status: Status, overrides: dict[str, Any]) -> bool:

@@ -24,6 +24,7 @@ class Listening(Worker):
     ) -> None:
         super().__init__("microphone")
         self.level = 0.0  # the recent peak, 0-1
+        self.hearing = False
         self._controls, self._recording, self._deliver = controls, recording, deliver
         self._opened, self._clock = ExitStack(), SoundClock()
         self._blocks: Iterator[Array] | None = None
@@ -47,7 +48,7 @@ class Listening(Worker):
         return 0.0
 
     def close(self) -> None:
-        self._blocks, self.level = None, 0.0
+        self._blocks, self.level, self.hearing = None, 0.0, False
         with suppress(Exception):
             self._opened.close()
 
@@ -63,5 +64,5 @@ class Listening(Worker):
             if not microphone.is_plugged_in(self._device):
                 raise UserError(UNPLUGGED)
         self.level = max(float(np.abs(samples).max()), LEVEL_FALL * self.level)
-        self.problem = ""
+        self.problem, self.hearing = "", True
         self._deliver(self._clock.stamp(samples, now))

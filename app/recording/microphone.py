@@ -4,6 +4,7 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, NamedTuple
 
 from app import cures
@@ -69,13 +70,22 @@ class SoundClock:
 
 
 def _soundcard() -> Any:
+    if isinstance(library := _connected(), str):
+        raise UserError(library)
+    return library
+
+
+@cache
+def _connected() -> Any:
+    """The library, or why there is none. Each failed attempt would leave a thread behind."""
     try:
         import soundcard  # on Linux, this connects to the sound server
     except OSError:
         cure = cures.install("libpulse") if sys.platform == "linux" else "Reinstall Downstage."
-        raise UserError(f"The microphone lacks a library. {cure}") from None
+        return f"The microphone lacks a library. {cure}"
     except AssertionError:
-        raise UserError(
-            "There is no sound server. Start PipeWire or PulseAudio, or choose no microphone."
-        ) from None
+        return (
+            "There is no sound server. Start PipeWire or PulseAudio and then Downstage, "
+            "or choose none as the microphone."
+        )
     return soundcard

@@ -31,6 +31,7 @@ SOUND_BITS_A_SECOND = 128_000
 PRIMING = 1024  # samples that the AAC encoder puts before the first
 SOUND_WAIT_S = 0.5  # then silence takes its place, as the pictures are written only with it
 SLACK, JUMP = RATE_HZ // 500, RATE_HZ // 40  # samples
+MOST_STRETCH = 3  # samples a block: a twentieth of a semitone
 
 
 def new_name() -> Path:
@@ -69,6 +70,7 @@ class Movie:
             opened.callback(self.chapters.close)
             self._opened = opened.pop_all()
         self._period_s, self._end_s, self._samples = 1 / fps, 0.0, PRIMING
+        self._silent = True  # so the next sound has nothing to join smoothly
 
     def add_picture(self, i420: Array, time_s: float) -> None:
         self._end_s = time_s + self._period_s
@@ -76,16 +78,16 @@ class Movie:
         self._pad_sound(time_s - SOUND_WAIT_S)
 
     def add_sound(self, sound: Sound) -> None:
-        """A sound card's second is not the clock's, so a block grows or shrinks by a sample."""
+        """A sound card's second is not the clock's, so a block is stretched or shrunk a little."""
         samples, gap = sound.samples, round(sound.time_s * RATE_HZ) - self._samples
-        if gap > JUMP:
+        if self._silent or abs(gap) > JUMP:
             self._pad_sound(sound.time_s)
-        elif gap < -JUMP:
-            samples = samples[-gap:]
-        elif abs(gap) > SLACK:
-            places = np.linspace(0, len(samples) - 1, len(samples) + np.sign(gap))
+            samples = samples[max(-gap, 0) :]
+        elif stretch := int(np.clip(gap / SLACK, -MOST_STRETCH, MOST_STRETCH)):
+            places = np.linspace(0, len(samples) - 1, len(samples) + stretch)
             samples = np.interp(places, np.arange(len(samples)), samples)
         self._write_sound(samples)
+        self._silent &= not len(samples)
 
     def close(self) -> None:
         with self._opened:
@@ -101,6 +103,7 @@ class Movie:
     def _pad_sound(self, until_s: float) -> None:
         while (missing := round(until_s * RATE_HZ) - self._samples) > 0:
             self._write_sound(np.zeros(min(missing, RATE_HZ)))
+            self._silent = True
 
     def _write_sound(self, samples: Array) -> None:
         if len(samples):

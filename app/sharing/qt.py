@@ -4,6 +4,7 @@ Qt needs a process's main thread, which `downstage run` has other uses for.
 """
 
 import multiprocessing
+import os
 from typing import Any, cast
 
 from app.errors import UserError
@@ -61,6 +62,7 @@ class QtDesktop:
 
 
 def _serve(pipe: Any) -> None:
+    os.environ["QT_LOGGING_RULES"] = "qt.multimedia*=false"  # it chatters as it loads
     from app.sharing.qt_helper import serve
 
     serve(pipe)

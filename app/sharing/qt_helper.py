@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from time import monotonic, sleep
@@ -28,7 +29,6 @@ ARROW = (0, 0), (0, 17), (4, 13), (7, 20), (10, 19), (7, 12), (12, 12)
 
 def serve(pipe: "Connection[object, tuple[str, ...]]") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which ends this
-    os.environ.setdefault("QT_LOGGING_RULES", "qt.multimedia*=false")
     os.environ["QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM"] = "1"  # no icon in the Dock
     application, helper = QGuiApplication(["downstage"]), Helper()
     with suppress(EOFError, OSError):
@@ -49,11 +49,12 @@ class Helper:
         self._sink.videoFrameChanged.connect(self._note_frame)
         self._capture: QScreenCapture | QWindowCapture | None = None
         self._sources: dict[Surface, QScreen | QCapturableWindow] = {}
-        self._fresh, self._cursor, self._platform = False, QPoint(), QGuiApplication.platformName()
+        self._fresh, self._cursor = False, QPoint()
+        self._portal = bool(os.environ.get("WAYLAND_DISPLAY"))
         self._last: Array | None = None
 
     def surfaces(self) -> list[Surface]:
-        if self._platform.startswith("wayland"):  # the portal lets the user choose
+        if self._portal:  # the portal lets the user choose
             chooser = Surface("screen:1", "Choose a screen…")
             self._sources = {chooser: QGuiApplication.primaryScreen()}
             return [chooser]
@@ -69,7 +70,7 @@ class Helper:
         return list(self._sources)
 
     def thumbnail(self, surface: Surface) -> Array | None:
-        if self._platform.startswith("wayland"):
+        if self._portal:
             return None
         self.open(surface)
         end_s = monotonic() + THUMBNAIL_PATIENCE_S
@@ -105,8 +106,10 @@ class Helper:
                 f"The capture has failed ({capture.errorString()}). "
                 "Allow Downstage to record the screen, and share it again."
             )
-        # Only macOS and the portal can put the cursor into a screen's picture.
-        draws = isinstance(capture, QScreenCapture) and self._platform in ("windows", "xcb")
+        # Wayland does not tell where the cursor is, and macOS draws it by itself.
+        draws = isinstance(capture, QScreenCapture) and not (
+            self._portal or sys.platform == "darwin"
+        )
         moved = draws and self._last is not None and QCursor.pos() != self._cursor
         if not (self._fresh or moved) or (image := self._sink.videoFrame().toImage()).isNull():
             return None

@@ -102,7 +102,7 @@ def _coat(page: Still, tool: Tool, strokes: Strokes, region: Rect) -> tuple[Arra
         for used, points in strokes
         if used == tool
     ]
-    thickness = max(round(width * len(luma)), 1)
+    thickness = max(round(width * len(luma)), 2)
     cv2.polylines(luma, lines, False, round(255 * opacity), thickness, cv2.LINE_AA, FRACTION_BITS)
     v[:] = cv2.resize(luma, u.shape[::-1], u, interpolation=cv2.INTER_AREA)
     for plane, target, level in zip((luma, u, v), planes_of(paint), yuv(color), strict=True):

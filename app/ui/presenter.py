@@ -11,10 +11,22 @@ from app.pipeline.status import Status
 from app.settings import Settings
 from app.stage.decks import Note
 from app.ui.model import Model
-from app.ui.widgets import STRETCH, button, column, describe, image_of, label, minutes, row, tool
+from app.ui.widgets import (
+    STRETCH,
+    button,
+    column,
+    describe,
+    image_of,
+    label,
+    minutes,
+    restyle,
+    row,
+    tool,
+)
 from gpu_kernels.backend import Array
 
 NEXT_SIZE, FLOATING_SIZE = QSize(160, 90), QSize(640, 340)
+NO_DECK, NO_NOTES = "Open slides to see their notes.", "This slide has no notes."
 WITHHELD = "Notes are put away while a screen is shared. Share a window to keep them."
 
 
@@ -44,8 +56,9 @@ class Presenter(QWidget):
         below = row(times, STRETCH, column(self._coming, self._next, spacing=2))
         self._view = QWidget()
         self._view.setLayout(
-            column(row(self._notes, column(self._tear, STRETCH), spacing=0), below)
+            contents := column(row(self._notes, column(self._tear, STRETCH), spacing=0), below)
         )
+        contents.setStretch(0, 1)
         self._back = button("Bring the notes back", self.dock)
         self.setLayout(layout := column(self._view, self._back))
         layout.setContentsMargins(16, 10, 12, 4)
@@ -93,18 +106,16 @@ class Presenter(QWidget):
             return
         self._asked = asked
         if slides is None:
-            self._fill(Note(), None, "")
-            self._notes.setPlaceholderText(
-                WITHHELD if settings.shares_screen else "Open slides to see their notes."
-            )
+            self._fill(Note(), None, "", WITHHELD if settings.shares_screen else NO_DECK)
             return
         room = (NEXT_SIZE * self.devicePixelRatioF() * 2).toTuple()
         coming = "Next click" if step + 1 < slides.steps(page) else "Next slide"
 
         def show(found: tuple[Note, Array | None] | None) -> None:
             if found and asked == self._asked:
-                self._notes.setPlaceholderText("This slide has no notes.")
-                self._fill(*found, "This is the last slide" if found[1] is None else coming)
+                self._fill(
+                    *found, "This is the last slide" if found[1] is None else coming, NO_NOTES
+                )
 
         def read() -> tuple[Note, Array | None] | None:
             wanted = asked == self._asked  # not a page that has been passed meanwhile
@@ -112,11 +123,14 @@ class Presenter(QWidget):
 
         self._model.read(read, show)
 
-    def _fill(self, note: Note, upcoming: Array | None, coming: str) -> None:
+    def _fill(self, note: Note, upcoming: Array | None, coming: str, why_none: str) -> None:
         smooth, ratio = Qt.TransformationMode.SmoothTransformation, self.devicePixelRatioF()
         # The same notes stay where they were scrolled to, through a slide's clicks.
-        if note.text != self._notes.toPlainText() or note.picture is not None:
-            self._notes.setPlainText(note.text)
+        empty = not note.text and note.picture is None
+        text = why_none if empty else note.text
+        if text != self._notes.toPlainText() or note.picture is not None:
+            self._notes.setPlainText(text)
+        restyle(self._notes, "empty", empty)
         if note.picture is not None:
             width = round((self._notes.viewport().width() - 12) * ratio)
             image = image_of(note.picture).scaledToWidth(width, smooth)

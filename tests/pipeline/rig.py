@@ -167,12 +167,14 @@ class Rig:
         if session := self.session:
             for worker in (session.broadcast, session.capture, session.production):
                 worker.close()
+            session.sharing.close()
+            session.recorder.close()
         self.session = None
 
     def tick(self, times=1, stalled=(), seconds=1 / FPS):
         for _ in range(times):
             self.now_s += seconds
-            for name in ("capture", "production", "broadcast"):
+            for name in ("sharing", "capture", "production", "broadcast", "recorder"):
                 if name not in stalled:
                     getattr(self.session, name).step()
         return self.camera.frames[-1] if self.camera.frames else None

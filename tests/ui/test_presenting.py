@@ -44,7 +44,7 @@ def test_open_a_pdf_and_turn_its_pages(user, deck):
         assert f"{page} / {PAGES}" in user.reads()
     user.click_tile("Pages", "4")
     user.call_sees_color(page_color(4))
-    user.click("Close the slides")
+    user.pick("Close the slides")
     user.call_sees_color((0x3C, 0x46, 0x78))
 
 
@@ -188,7 +188,7 @@ def test_backticks_in_a_file_s_name_are_no_command(user, tmp_path):
 
 
 def test_what_a_conversion_loses_is_said_when_the_deck_is_chosen(launch, deck, monkeypatch):
-    monkeypatch.setattr(decks, "converted_to_pdf", lambda _: nullcontext(deck))
+    monkeypatch.setattr(decks, "converted_to_pdf", lambda _: nullcontext((deck, [])))
     (talk := deck.with_name("talk.pptx")).touch()
     user = launch()
     user.drop(talk)

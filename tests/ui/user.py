@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QTabBar, QWidget
 
 from tests.pipeline.rig import shows_speaker, speaker_pixels
@@ -54,6 +54,12 @@ class User:
 
     def click(self, name):
         self.qtbot.mouseClick(self.find(name), LEFT)
+
+    def pick(self, text):
+        """From a menu."""
+        (action,) = (one for one in self.window.findChildren(QAction) if one.text() == text)
+        assert action.isEnabled()
+        action.trigger()
 
     def click_tile(self, name, text):
         tiles = self.find(name)

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from app.pipeline.session import Session
     from app.stage.slides import Slides
 
+NO_SLIDES = "No slides are open. Open a deck first."
+
 
 def act(session: "Session", action: str, argument: str | None) -> str:
     """Returns what there is to print."""
@@ -37,15 +39,16 @@ def _change(session: "Session", name: str, value: Any) -> None:
 
 def _slides(session: "Session") -> "Slides":
     if session.settings.slides is None:
-        raise UserError("No slides are open. Open a deck first.")
+        raise UserError(NO_SLIDES)
     if session.slides is None:
         raise UserError("The slides have not opened yet. Try again when they show.")
     return session.slides
 
 
-def _turn(session: "Session", steps: int) -> None:
-    _slides(session)
-    session.turn_page(steps)
+def _turn(session: "Session", clicks: int) -> None:
+    if session.settings.slides is None:
+        raise UserError(NO_SLIDES)
+    session.turn_page(clicks)
 
 
 def _page(session: "Session", number: str) -> None:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple
 
 from app.errors import UserError
@@ -52,6 +53,7 @@ class Recorder(Worker):
         self.saved: Path | None = None  # the last one that is finished
         self._controls, self._unfinished = controls, deque[Take]()
         self._movie: Movie | None = None
+        self._lock = Lock()  # so that no picture joins a take that has ended
         self._chapter, self._coming = "", ("", inf)
 
     @property
@@ -70,32 +72,24 @@ class Recorder(Worker):
     def pause(self, paused: bool) -> None:
         if (take := self.take) is None:
             raise UserError("Nothing is being recorded. Start a recording first.")
-        if take.paused and not paused:
-            take.span_s = None
-        take.paused = paused
+        with self._lock:
+            if take.paused and not paused:
+                take.span_s = None
+            take.paused = paused
 
     def end(self) -> None:
-        take, self.take = self.take, None
-        self._controls.recording, self._controls.recording_size = False, None
+        with self._lock:
+            take, self.take = self.take, None
+            self._controls.recording, self._controls.recording_size = False, None
         if take:
             take.ended = True
         self.wake()
 
     def offer(self, picture: Picture, seen_s: float, fps: float, chapter: str) -> None:
         """`seen_s` is when the camera delivered it, which is what the voice goes with."""
-        if (take := self.take) is None or take.paused:
-            return
-        if take.span_s is None:
-            start_s = take.length_s + 1 / fps if self._controls.recording_size else 0.0
-            take.span_s, take.fps, time_s = (seen_s - start_s, seen_s), fps, start_s
-        else:
-            time_s = max(seen_s - take.span_s[0], take.length_s + SHORTEST_FRAME_S)
-        take.length_s, self._controls.recording_size = time_s, picture.size
-        if len(take.pictures) < MOST_WAITING:
-            take.pictures.append(Image(picture.i420.copy(), time_s, chapter))
-        else:
-            take.dropped += 1
-        self.wake()
+        with self._lock:
+            if (take := self.take) and not take.paused:
+                self._add(take, picture, seen_s, fps, chapter)
 
     def hear(self, sound: Sound) -> None:
         take = self.take
@@ -124,6 +118,19 @@ class Recorder(Worker):
         self.end()
         while self._unfinished:
             self.step()
+
+    def _add(self, take: Take, picture: Picture, seen_s: float, fps: float, chapter: str) -> None:
+        if take.span_s is None:
+            start_s = take.length_s + 1 / fps if self._controls.recording_size else 0.0
+            take.span_s, take.fps, time_s = (seen_s - start_s, seen_s), fps, start_s
+        else:
+            time_s = max(seen_s - take.span_s[0], take.length_s + SHORTEST_FRAME_S)
+        take.length_s, self._controls.recording_size = time_s, picture.size
+        if len(take.pictures) < MOST_WAITING:
+            take.pictures.append(Image(picture.i420.copy(), time_s, chapter))
+        else:
+            take.dropped += 1
+        self.wake()
 
     def _write(self, take: Take, still: Image) -> None:
         from app.recording.movie import Movie

@@ -63,6 +63,10 @@ class QtDesktop:
 
 def _serve(pipe: Any) -> None:
     os.environ["QT_LOGGING_RULES"] = "qt.multimedia*=false"  # it chatters as it loads
-    from app.sharing.qt_helper import serve
-
-    serve(pipe)
+    try:
+        from app.sharing.qt_helper import serve
+    except ImportError as error:
+        pipe.recv()
+        pipe.send(UserError(f"Sharing lacks a library ({error}). Install the package that has it."))
+    else:
+        serve(pipe)

@@ -15,7 +15,7 @@ Element = Any
 Target = tuple[str, int | None]  # a shape's id, and one of its paragraphs or the whole
 
 MOST_STEPS = 5000
-LARGEST_PART_BYTES = 100_000_000
+LARGEST_PART_BYTES, LARGEST_UNPACKED_BYTES = 100_000_000, 2_000_000_000
 PRESENTATION, TYPES = "ppt/presentation.xml", "[Content_Types].xml"
 SLIDE_TYPE = "application/vnd.openxmlformats-officedocument.presentationml.slide+xml"
 FILLS = "noFill", "solidFill", "gradFill", "blipFill", "pattFill", "grpFill"
@@ -31,6 +31,8 @@ class Outline(NamedTuple):
 def unfold_builds(original: Path, unfolded: Path) -> list[Outline]:
     """Write a copy in which each slide comes once for each state that its clicks put it in."""
     with ZipFile(original) as source, ZipFile(unfolded, "w") as target:
+        if sum(part.file_size for part in source.infolist()) > LARGEST_UNPACKED_BYTES:
+            raise UserError(f"{original} unpacks to over 2 GB. Export it with smaller pictures.")
         parts = {name: read_xml(source, name) for name in (PRESENTATION, TYPES)}
         links = parts[_links_of(PRESENTATION)] = read_xml(source, _links_of(PRESENTATION))
         by_id, entries = {link.get("Id"): link for link in links}, _entries(parts[PRESENTATION])
@@ -104,7 +106,8 @@ def _notes(source: ZipFile, slide: str, links: Element) -> str:
 def _hidden_at_each_step(slide: Element) -> list[frozenset[Target]]:
     """A click that makes nothing come or go, such as an emphasis, has no step."""
     clicks: list[list[tuple[Target, bool]]] = [[]]  # the first needs no click
-    for effect in slide.iterfind(".//{*}timing//{*}cTn[@presetClass]"):
+    timings = slide.findall(".//{*}timing")[:1]  # a second is the same, for older programs
+    for effect in (one for timing in timings for one in timing.iterfind(".//*[@presetClass]")):
         if effect.get("nodeType") == "clickEffect":
             clicks.append([])
         if (kind := effect.get("presetClass")) in ("entr", "exit"):

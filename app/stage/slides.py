@@ -15,7 +15,8 @@ import numpy as np
 
 from app.errors import UserError
 from app.settings import Notes
-from app.stage.decks import Note, open_deck
+from app.stage.decks import EXPORT_AGAIN, Note, open_deck
+from app.stage.files import reading
 from app.stage.geometry import Size
 from app.stage.notes import CHOOSE, USUAL_PLACES, SlidesAlone, find_notes
 from app.stage.still import PLAIN, Still
@@ -93,7 +94,7 @@ class Slides:
 
     def notes(self, page: int) -> Note:
         """It waits for the deck."""
-        with self._reading:
+        with self._reading, reading(self.path, "a deck", EXPORT_AGAIN):
             return Note() if self._closed else self._deck.note(self._sheet(page, 0))
 
     def upcoming(self, page: int, step: int, room: Size) -> Array | None:

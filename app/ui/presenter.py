@@ -46,7 +46,8 @@ class Presenter(QWidget):
         self._clock, self._coming = label(style="clock"), label(style="note")
         self._next = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self._next.setAccessibleName("What comes next")
-        self._next.setFixedSize(NEXT_SIZE)
+        self._next.setObjectName("next")
+        self._next.setFixedSize(NEXT_SIZE + QSize(2, 2))  # with its border
         self._notes = QTextEdit(readOnly=True)
         self._notes.setObjectName("notes")
         self._notes.setAccessibleName("Notes")
@@ -142,6 +143,7 @@ class Presenter(QWidget):
             end.insertImage("half")
         self._coming.setText(coming)
         self._next.clear()
+        restyle(self._next, "empty", upcoming is None)
         if upcoming is not None:
             fit = Qt.AspectRatioMode.KeepAspectRatio
             pixmap = QPixmap.fromImage(image_of(upcoming).scaled(NEXT_SIZE * ratio, fit, smooth))

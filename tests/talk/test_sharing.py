@@ -105,6 +105,14 @@ def test_a_window_shows_alone_and_nothing_takes_its_place(desktop, rig, call, tm
     call(mostly(YELLOW))
 
 
+def test_a_covered_window_whose_program_hangs_does_not_show_its_cover(desktop, rig, call):
+    window = desktop.open("Editor", BLUE, (40, 20, 320, 180))
+    desktop.core.ChangeWindowAttributesChecked(window, desktop.proto.CW.BackPixmap, [0]).check()
+    desktop.open("Chat", YELLOW, (200, 100, 320, 180))
+    rig.open(share="window:Editor", layout="slide-only")
+    call(mostly(BLUE), never=YELLOW)
+
+
 def test_downstage_s_own_windows_are_neither_offered_nor_seen(desktop, rig, call):
     desktop.open("Editor", BLUE, ALL)
     notes = desktop.open("Downstage: notes", YELLOW, LEFT_HALF, program="Downstage")

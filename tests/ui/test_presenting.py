@@ -174,7 +174,7 @@ def test_the_window_asks_where_the_notes_are(user, tmp_path):
     user.drop(write_deck_with_notes(tmp_path / "a.pdf", "left"))
     user.wait(lambda: "Slides > Speaker notes" in user.reads())
     user.call_sees_color((0x3C, 0x46, 0x78))
-    actions = user.find("Slides").menu().actions()[-1].menu().actions()
+    actions = user.find("Slides").menu().actions()[-2].menu().actions()
     next(action for action in actions if action.text() == "On the left").trigger()
     user.call_sees_color(BLUE)
 

@@ -128,6 +128,7 @@ class ScreenGrabber(X11Grabber):
         mask = [xproto.EventMask.SubstructureNotify]
         server.core.ChangeWindowAttributes(server.root, xproto.CW.EventMask, mask)
         self._monitor, self._rearranged = monitor, True
+        self._frames = set(filter(server.holds_ours, server.toplevels()))
         self._ours: set[Box] = set()
         self._left_s: dict[Box, float] = {}  # where they have been, and until when
 
@@ -153,15 +154,18 @@ class ScreenGrabber(X11Grabber):
         return bgra
 
     def _hear(self, event: object) -> None:
+        if isinstance(event, xproto.MapNotifyEvent):
+            self._frames.discard(event.window)
+            self._frames.update(filter(self._server.holds_ours, [event.window]))
         self._rearranged |= isinstance(event, RESHAPED)
 
     def _find_ours(self) -> None:
         if not self._rearranged:
             return
         server, ours = self._server, set()
-        for window in {*server.toplevels(), *server.clients()}:
+        for window in self._frames:
             with suppress(*GONE):
-                if server.is_viewable(window) and server.is_ours(window):
+                if server.is_viewable(window):
                     ours.add(server.box(window))
         self._left_s |= dict.fromkeys(self._ours - ours, monotonic() + LINGER_S)
         self._ours, self._rearranged = ours, False

@@ -18,6 +18,7 @@ EXTENSIONS = {composite: (0, 4), damage: (1, 1), randr: (1, 5), xfixes: (4, 0)}
 ALL_PLANES, LONGEST_PROPERTY, TRUE_COLOR_DEPTHS = 0xFFFFFFFF, 4096, (24, 32)
 IPC_PRIVATE, IPC_RMID = 0, 0
 OWN_CLASS = b"downstage"
+FRAME_LEVELS = 2  # how deep in its frame a window manager puts a window
 
 _libc = ctypes.CDLL(None)
 _libc.shmat.restype = ctypes.POINTER(ctypes.c_uint8)
@@ -71,6 +72,15 @@ class Server:
 
     def is_ours(self, window: int) -> bool:
         return OWN_CLASS in self._property(window, "WM_CLASS").lower().split(b"\0")
+
+    def holds_ours(self, window: int, levels: int = FRAME_LEVELS) -> bool:
+        """The window manager's own list may learn of a window after it shows."""
+        with suppress(*GONE):
+            if self.is_ours(window):
+                return True
+            children = self.core.QueryTree(window).reply().children if levels else ()
+            return any(self.holds_ours(child, levels - 1) for child in children)
+        return False
 
     def is_viewable(self, window: int) -> bool:
         state = self.core.GetWindowAttributes(window).reply().map_state

@@ -1,6 +1,7 @@
 """The recording thread: encodes what the call is sent, and never makes the call wait."""
 
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from math import inf
@@ -22,6 +23,8 @@ MOST_WAITING = 30  # pictures. Beyond them, a slow disk or processor costs frame
 MOST_SOUNDS_WAITING = 3000
 SHORTEST_CHAPTER_S = 1.0  # a slide that is only passed gets none
 SHORTEST_FRAME_S = 0.001
+# Then silence takes the sound's place. A sound server may hand over 2 s at a time.
+USUAL_WAIT_S, LATEST_SOUND_S = 0.2, 3.0
 
 
 class Image(NamedTuple):
@@ -47,11 +50,11 @@ class Take:
 
 
 class Recorder(Worker):
-    def __init__(self, controls: Controls) -> None:
+    def __init__(self, controls: Controls, hearing: Callable[[], bool]) -> None:
         super().__init__("recording")
         self.take: Take | None = None  # the one that is being recorded, or paused
         self.saved: Path | None = None  # the last one that is finished
-        self._controls, self._unfinished = controls, deque[Take]()
+        self._controls, self._hearing, self._unfinished = controls, hearing, deque[Take]()
         self._movie: Movie | None = None
         self._lock = Lock()  # so that no picture joins a take that has ended
         self._chapter, self._coming = "", ("", inf)
@@ -132,17 +135,18 @@ class Recorder(Worker):
             take.dropped += 1
         self.wake()
 
-    def _write(self, take: Take, still: Image) -> None:
+    def _write(self, take: Take, image: Image) -> None:
         from app.recording.movie import Movie
 
         if first := self._movie is None:
             self._chapter, self._coming = "", ("", inf)
-        movie = self._movie = self._movie or Movie(take.path, Picture(still.i420).size, take.fps)
-        movie.add_picture(still.i420, still.time_s)
-        if still.chapter != self._coming[0] or first:
-            self._coming = still.chapter, still.time_s
+        movie = self._movie = self._movie or Movie(take.path, Picture(image.i420).size, take.fps)
+        movie.add_picture(image.i420, image.time_s)
+        movie.add_silence(image.time_s - (LATEST_SOUND_S if self._hearing() else USUAL_WAIT_S))
+        if image.chapter != self._coming[0] or first:
+            self._coming = image.chapter, image.time_s
         title, since_s = self._coming
-        if title not in ("", self._chapter) and still.time_s - since_s >= SHORTEST_CHAPTER_S:
+        if title not in ("", self._chapter) and image.time_s - since_s >= SHORTEST_CHAPTER_S:
             opening = not self._chapter and since_s < SHORTEST_CHAPTER_S
             if not (self._chapter or opening):
                 movie.chapters.add(0, "Start")

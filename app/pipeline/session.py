@@ -49,7 +49,7 @@ class Session:
         )
         self.broadcast.on_free = self.production.wake
         self.props, self.sharing = controls.props, Sharing(controls, self._feed)
-        self.recorder = Recorder(controls)
+        self.recorder: Recorder = Recorder(controls, lambda: self.listening.hearing)
         self.listening = Listening(controls, lambda: self.recorder.running, self.recorder.hear)
         self._others = self.capture, self.production, self.sharing, self.listening, self.recorder
 

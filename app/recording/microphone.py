@@ -12,7 +12,7 @@ from app.errors import UserError
 from gpu_kernels.backend import Array
 
 RATE_HZ, BLOCK = 48_000, 960
-REMEMBERED_BLOCKS = 100
+REMEMBERED_BLOCKS = 200  # more than a sound server's largest buffer, of 2 s
 
 
 class Sound(NamedTuple):

@@ -26,10 +26,10 @@ FRAGMENTED = {
     "movflags": "empty_moov+default_base_moof+frag_keyframe",
     "frag_duration": "500000",
     "flush_packets": "1",
+    "max_interleave_delta": "300000",  # pictures do not wait for a late sound
 }
 SOUND_BITS_A_SECOND = 128_000
 PRIMING = 1024  # samples that the AAC encoder puts before the first
-SOUND_WAIT_S = 0.5  # then silence takes its place, as the pictures are written only with it
 SLACK, JUMP = RATE_HZ // 500, RATE_HZ // 40  # samples
 MOST_STRETCH = 3  # samples a block: a twentieth of a semitone
 
@@ -75,13 +75,12 @@ class Movie:
     def add_picture(self, i420: Array, time_s: float) -> None:
         self._end_s = time_s + self._period_s
         self._encode(video_frame(i420, False, time_s))
-        self._pad_sound(time_s - SOUND_WAIT_S)
 
     def add_sound(self, sound: Sound) -> None:
         """A sound card's second is not the clock's, so a block is stretched or shrunk a little."""
         samples, gap = sound.samples, round(sound.time_s * RATE_HZ) - self._samples
         if self._silent or abs(gap) > JUMP:
-            self._pad_sound(sound.time_s)
+            self.add_silence(sound.time_s)
             samples = samples[max(-gap, 0) :]
         elif stretch := int(np.clip(gap / SLACK, -MOST_STRETCH, MOST_STRETCH)):
             places = np.linspace(0, len(samples) - 1, len(samples) + stretch)
@@ -89,9 +88,14 @@ class Movie:
         self._write_sound(samples)
         self._silent &= not len(samples)
 
+    def add_silence(self, until_s: float) -> None:
+        while (missing := round(until_s * RATE_HZ) - self._samples) > 0:
+            self._write_sound(np.zeros(min(missing, RATE_HZ)))
+            self._silent = True
+
     def close(self) -> None:
         with self._opened:
-            self._pad_sound(self._end_s)
+            self.add_silence(self._end_s)
             self._encode(None)
             self._file.mux(self._audio.encode(None))
 
@@ -99,11 +103,6 @@ class Movie:
         for packet in self._video.encode(frame):
             packet.duration = round(self._period_s / (packet.time_base or 1))
             self._file.mux(packet)
-
-    def _pad_sound(self, until_s: float) -> None:
-        while (missing := round(until_s * RATE_HZ) - self._samples) > 0:
-            self._write_sound(np.zeros(min(missing, RATE_HZ)))
-            self._silent = True
 
     def _write_sound(self, samples: Array) -> None:
         if len(samples):

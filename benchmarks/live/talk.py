@@ -12,6 +12,9 @@ from collections import Counter
 from pathlib import Path
 from statistics import quantiles
 
+import app  # noqa: F401  Before NumPy, as in the product, or its idle threads would spin.
+
+# isort: split
 import cv2
 import numpy as np
 import xcffib

@@ -29,7 +29,7 @@ def run(path, *options, **how):
 def test_run_records_the_screen_the_speaker_and_the_tone(desktop, sound, tmp_path, killed):
     desktop.open("Editor", BLUE, (0, 0, *SCREEN))
     with run(path := tmp_path / "talk.mp4", "--share", "screen", "--layout", "right") as process:
-        wait_until(lambda: seconds_in(path) > 2)
+        wait_until(lambda: (film := film_so_far(path)) and len(film.loud) > 30)
         (process.kill if killed else process.terminate)()
         assert process.wait() == (-9 if killed else 0)
     film = Film(path)
@@ -37,6 +37,7 @@ def test_run_records_the_screen_the_speaker_and_the_tone(desktop, sound, tmp_pat
     screen = near(film.pictures[-1], BLUE, 20)
     assert screen[:, :160].mean() > 0.99 and 0.5 < screen[:, 160:].mean() < 0.9
     assert film.pitch_hz == pytest.approx(TONE_HZ, abs=2)
+    assert film.loud[:30].mean() > 0.8  # though this source hands over 2 s at a time
 
 
 def test_a_full_disk_ends_the_recording_and_keeps_it(tmp_path):

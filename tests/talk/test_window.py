@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QPushButton
 from app.pipeline.control import send_command
 from tests.pipeline.rig import BACKDROP, shows_speaker
 from tests.stage.rig import BLACK, BLUE, GREEN, RED, WHITE, near, write_deck
-from tests.talk.films import Film
+from tests.talk.films import Film, film_so_far
 from tests.talk.servers import SCREEN, TONE_HZ
 
 Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
@@ -149,9 +149,8 @@ def test_record_off_air_with_the_microphone_open_only_when_needed(
     user.wait(lambda: not sound.listeners)
 
     user.click("Record")
-    user.wait(lambda: user.session.status.level)
-    heard_s = user.session.status.recorded_s
-    user.wait(lambda: user.session.status.recorded_s > heard_s + 1)
+    path = user.session.status.recording
+    user.wait(lambda: (film := film_so_far(path)) and film.loud.sum() > 10)
     assert "RECORDING" in user.reads()
     user.click("Pause the recording")
     user.wait(lambda: not sound.listeners)

@@ -118,6 +118,11 @@ def test_downstage_s_own_windows_are_neither_offered_nor_seen(desktop, rig, call
     notes = desktop.open("Downstage: notes", YELLOW, LEFT_HALF, program="Downstage")
     session = rig.open(share="screen", layout="slide-only")
     call(mostly(BLUE, 0.45), never=YELLOW)
+    rig.tick(5)
+    shared = session.props.shared
+    desktop.paint(notes, YELLOW)  # as the preview does on each frame
+    rig.tick(5)
+    assert session.props.shared is shared
     for x in range(0, 320, 16):
         desktop.core.ConfigureWindowChecked(notes, desktop.proto.ConfigWindow.X, [x]).check()
         call(lambda _: True, never=YELLOW)

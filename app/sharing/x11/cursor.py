@@ -20,13 +20,14 @@ class Cursor:
         shape = self._fixes.GetCursorImage().reply()
         words = np.array(list(shape.cursor_image), np.uint32)
         self._bgra = words.view(np.uint8).reshape(shape.height, shape.width, 4)  # premultiplied
-        self._hotspot, self._at = (shape.xhot, shape.yhot), None
+        self._hotspot, self._reshaped = (shape.xhot, shape.yhot), True
 
     def follow(self, window: int) -> bool:
         """Whether it has changed since the last call."""
         pointer = self._server.core.QueryPointer(window).reply()
         before, self._at = self._at, (pointer.win_x, pointer.win_y)
-        return self._at != before
+        reshaped, self._reshaped = self._reshaped, False
+        return reshaped or self._at != before
 
     def lift(self) -> None:
         """Take it off the picture that it was last drawn on."""

@@ -25,7 +25,7 @@ class X11Grabber(ABC):
     def __init__(self, server: Server, window: int) -> None:
         self._server, self._window, self._cursor = server, window, Cursor(server)
         self._damages, self._damage = server.connection(damage.key), server.connection.generate_id()
-        self._damages.CreateChecked(self._damage, window, damage.ReportLevel.NonEmpty).check()
+        self._damages.CreateChecked(self._damage, window, damage.ReportLevel.BoundingBox).check()
         self._picture: Array | None = None
         self._origin, self._stale, self._has_cursor = (0, 0), True, False
 
@@ -34,17 +34,13 @@ class X11Grabber(ABC):
         """Without the cursor. None: ask again."""
 
     @abstractmethod
-    def _hear(self, event: object) -> None: ...
+    def _hear(self, event: object) -> None:
+        """Note whether the picture has gone stale."""
 
     def grab(self) -> Array | None:
         try:
             moved = self._cursor.follow(self._window)  # its answer brings the events in
-            for event in self._server.events():
-                self._stale |= isinstance(event, damage.NotifyEvent)
-                if isinstance(event, xfixes.CursorNotifyEvent):
-                    self._cursor.reshape()
-                    moved = self._cursor.follow(self._window)
-                self._hear(event)
+            self._take_events()
             if not (self._stale or moved):
                 return None
             self._cursor.lift()
@@ -64,6 +60,12 @@ class X11Grabber(ABC):
     def close(self) -> None:
         with suppress(xcffib.XcffibException):  # it goes with its window
             self._damages.DestroyChecked(self._damage).check()
+
+    def _take_events(self) -> None:
+        for event in self._server.events():
+            if isinstance(event, xfixes.CursorNotifyEvent):
+                self._cursor.reshape()
+            self._hear(event)
 
 
 class WindowGrabber(X11Grabber):
@@ -111,7 +113,7 @@ class WindowGrabber(X11Grabber):
         super().close()
 
     def _hear(self, event: object) -> None:
-        self._stale |= isinstance(event, (*RESHAPED, xproto.DestroyNotifyEvent))
+        self._stale |= isinstance(event, (*RESHAPED, xproto.DestroyNotifyEvent, damage.NotifyEvent))
         if isinstance(event, xproto.MapNotifyEvent):
             self._trusted_s = monotonic() + REDRAW_S
 
@@ -143,9 +145,7 @@ class ScreenGrabber(X11Grabber):
             raise UserError(CLOSED)
         self._find_ours()
         bgra, self._origin = self._server.image(self._server.root, screen), screen[:2]
-        for event in self._server.events():  # of all that happened before the picture was taken
-            self._hear(event)
-            self._stale = True
+        self._take_events()  # of all that happened before the picture was taken
         self._find_ours()
         for x, y, width, height in self._ours | self._left_s.keys():
             x, y = x - screen.x, y - screen.y
@@ -157,7 +157,11 @@ class ScreenGrabber(X11Grabber):
         if isinstance(event, xproto.MapNotifyEvent):
             self._frames.discard(event.window)
             self._frames.update(filter(self._server.holds_ours, [event.window]))
-        self._rearranged |= isinstance(event, RESHAPED)
+        if isinstance(event, RESHAPED):
+            self._rearranged = self._stale = True
+        elif isinstance(event, damage.NotifyEvent):  # the preview moves, but is painted over
+            drawn = Box(event.area.x, event.area.y, event.area.width, event.area.height)
+            self._stale |= not any(box.holds(drawn) for box in self._ours)
 
     def _find_ours(self) -> None:
         if not self._rearranged:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array
-from segmentation.grid import Grid, Window
+from segmentation.grid import CELLS, Grid, Window
 from segmentation.intake import Intake
 from segmentation.person.networks import Network
 
@@ -24,7 +24,8 @@ MATTING_PIXELS, MATTING_STEP = 72_000, 16
 def matting_shape(grid_shape: tuple[int, int]) -> tuple[int, int]:
     """Midway between a square, which suits one person, and the whole frame."""
     stretch = min(max((grid_shape[1] / grid_shape[0]) ** 0.25, 0.8), 1.25)
-    side = sqrt(MATTING_PIXELS) / MATTING_STEP
+    pixels = MATTING_PIXELS * min(grid_shape[0] * grid_shape[1] / CELLS, 1)  # a tiny frame has less
+    side = max(sqrt(pixels) / MATTING_STEP, 2)
     return MATTING_STEP * round(side / stretch), MATTING_STEP * round(side * stretch)
 
 

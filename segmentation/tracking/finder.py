@@ -12,7 +12,7 @@ from segmentation.observation import Observation
 from segmentation.person import silhouettes
 from segmentation.person.keyframes import Belief, Keyframes
 from segmentation.tracking.people import People
-from segmentation.tracking.tracker import NEAREST_M, Tracker
+from segmentation.tracking.tracker import NEAREST_M, Testimony, Tracker
 from segmentation.tracking.witness import Witness
 
 IN_REACH_M = 0.5
@@ -27,16 +27,24 @@ class Finder:
         grid, surfaces, room = seen.grid, seen.surfaces, seen.room
         belief = self._believe(seen)
         person = (belief.probability > 0.5).view(np.uint8)
-        confirm = partial(_unless_lost, belief.stale)
-        if seen.networks:
-            confirm = partial(self._witness.confirms, seen, seen.networks, belief.probability)
-        is_rough = belief.detail is None
         if seen.click:
             self._tracker.choose(person, grid, *seen.click)
-        people = self._tracker.update(grid, surfaces, room, person, is_rough, confirm, reach_m)
-        return belief, people if seen.networks else replace(
-            people, lost=(belief.stale > 0).view(np.uint8)
+        testimony = self._testimony(seen, belief)
+        people = self._tracker.update(grid, surfaces, room, person, testimony, reach_m)
+        if seen.networks:
+            return belief, people
+        return belief, replace(people, lost=(belief.stale > 0).view(np.uint8))
+
+    def _testimony(self, seen: Observation, belief: Belief) -> Testimony:
+        if seen.networks is None:
+            return Testimony(partial(_unless_lost, belief.stale), True, False)
+        witness, others = self._witness, self._tracker.people.others
+        # Depth knows a stranger by their distance.
+        has_stranger = not seen.surfaces and witness.has_stranger(
+            seen.grid, seen.networks.face, others
         )
+        confirm = partial(witness.confirms, seen, seen.networks, belief.probability)
+        return Testimony(confirm, belief.detail is None, has_stranger)
 
     def _believe(self, seen: Observation) -> Belief:
         grid, before = seen.grid, self._tracker.people

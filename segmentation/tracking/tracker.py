@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -32,7 +33,13 @@ DROPOUT_S = 1.0  # without depth for this long, the speaker's distance is no lon
 NEAREST_M = 0.38  # a speaker who is nearer has false readings all over
 CLICK_RADIUS_CELLS = 3
 
-Confirm = Callable[[list[tuple[Array, bool]]], list[bool]]
+
+class Testimony(NamedTuple):
+    """What is known of the mask of people, beside its shape."""
+
+    confirm: Callable[[list[tuple[Array, bool]]], list[bool]]  # which bodies are someone
+    is_rough: bool  # it is not the matting network's
+    has_stranger: bool  # a face has been seen among those hidden, so skin need not be a hand
 
 
 class Tracker:
@@ -63,25 +70,24 @@ class Tracker:
         surfaces: Surfaces | None,
         room: Comparison,
         person: Array,
-        is_rough: bool,
-        confirm: Confirm,
+        testimony: Testimony,
         reach_m: float | None,
     ) -> People:
-        """`person` is where there seem to be people, and `confirm` says which bodies are."""
-        distance, before = self._distance, self.people
+        """`person` is where there seem to be people."""
+        distance, before, is_rough = self._distance, self.people, testimony.is_rough
         if surfaces is None:
             if grid.time_s - self._measured_s > DROPOUT_S:
                 distance.depth_m = 0.0
             if distance.depth_m and before.shown.any():  # what depth has ruled out stays out
                 apart = person & before.others
             else:
-                apart = self._occlusion.bystanders(grid, person, before)
+                apart = self._occlusion.bystanders(grid, person, before, testimony.has_stranger)
                 apart *= self._is_chosen or area(apart) < JOINING_AREA * area(before.shown)
-            shown = self._select(grid, None, person & ~apart, confirm)
+            shown = self._select(grid, None, person & ~apart, testimony)
         else:
             self._measured_s = grid.time_s
             behind, own = self._sort(grid, surfaces, room, person, before, is_rough, reach_m)
-            shown = self._select(grid, surfaces, own, confirm)
+            shown = self._select(grid, surfaces, own, testimony)
             distance.follow(grid, surfaces, shown, self._is_chosen)
             if not before.depth_m:
                 first = replace(People.nobody(grid.shape), depth_m=distance.depth_m)
@@ -112,7 +118,7 @@ class Tracker:
         return behind, own & ~self._furniture.find(grid, surfaces, room, own, before, is_rough)
 
     def _select(
-        self, grid: Grid, surfaces: Surfaces | None, person: Array, confirm: Confirm
+        self, grid: Grid, surfaces: Surfaces | None, person: Array, testimony: Testimony
     ) -> Array:
         bodies = Regions.of(person)
         areas = bodies.areas * (np.arange(len(bodies.areas)) > 0)
@@ -129,19 +135,24 @@ class Tracker:
             is_beside |= is_measured & (areas > largest * MEASURED_BESIDE_AREA)
         labels = np.flatnonzero(is_whole & is_beside)
         keep = np.zeros(len(areas), bool)
-        keep[labels] = confirm([(bodies.only(n), bool(was_shown[n])) for n in labels])
+        keep[labels] = testimony.confirm([(bodies.only(n), bool(was_shown[n])) for n in labels])
         shown = bodies.cells(keep)
         if keep.any() and (areas[~keep] > 0).any():
-            shown = bodies.cells(keep | self._limbs(grid, bodies, shown, was_shown))
+            shown = bodies.cells(
+                keep | self._limbs(grid, bodies, shown, was_shown, testimony.has_stranger)
+            )
         return shown
 
-    def _limbs(self, grid: Grid, bodies: Regions, shown: Array, was_shown: Array) -> Array:
+    def _limbs(
+        self, grid: Grid, bodies: Regions, shown: Array, was_shown: Array, has_stranger: bool
+    ) -> Array:
         """Which bodies are parts of those shown. An arm may join them below the picture."""
         scale = cells_per_m(grid, shown, self._distance.depth_m)
         within_reach = bodies.touch(dilate(shown, round(ARM_M * scale / 2)))
         is_close = bodies.touch(dilate(shown, round(FRAGMENT_M * scale)))
         # At the side, a passer-by's face comes in first.
-        is_own = was_shown | ((bodies.mean(skin_hue(grid.color)) > LIMB_SKIN) & ~bodies.at_side)
+        is_bare = (bodies.mean(skin_hue(grid.color)) > LIMB_SKIN) & ~bodies.at_side
+        is_own = was_shown | (is_bare & (not has_stranger))
         is_small = bodies.areas < LIMB_AREA * area(shown)
         is_limb: Array = is_small & np.where(
             bodies.rising, within_reach & is_own, is_close & was_shown

@@ -1,6 +1,8 @@
 """Tells someone from something. A network can take a chair or a coat for a person, but a second
 one that looks from elsewhere seldom takes the same thing for one."""
 
+from math import pi, sqrt
+
 import cv2
 import numpy as np
 
@@ -9,13 +11,14 @@ from segmentation.background.comparison import Comparison
 from segmentation.depth.surfaces import tolerance
 from segmentation.grid import Grid
 from segmentation.intake import Intake
-from segmentation.morphology import dilate, erode
+from segmentation.morphology import dilate, erode, opened
 from segmentation.observation import Observation
 from segmentation.person import crop
 from segmentation.person.face import find_face
-from segmentation.person.heads import head_candidates
-from segmentation.person.networks import Networks
-from segmentation.regions import area
+from segmentation.person.heads import Spot, head_candidates
+from segmentation.person.networks import Network, Networks
+from segmentation.regions import Regions, area
+from segmentation.skin import skin_hue
 from segmentation.tracking.people import cells_per_m
 
 SOONEST_S, LATEST_S = 0.1, 0.7  # between two looks
@@ -28,6 +31,7 @@ CERTAIN_SHARE, SURE_SHARE, UNSURE_SHARE = 0.85, 0.65, 0.25
 MOST, MOVED_SHARE = 0.5, 0.03
 FOOT_FROM, TALL_FROM = 0.75, 0.5  # of the picture's height: a desk may hide what is lower
 FACE_LOGIT = 1.4  # a probability of 0.8
+LEAST_FACE_CELLS, STRANGER_S = 30, 4.0
 CONTEXT_CELLS = 12
 GRACE_S = 2.0  # for someone whom only the first network sees
 PRINTED_SHARE = 0.12
@@ -39,7 +43,7 @@ class Witness:
         self._intake = intake
         self._opinion, self._luma = np.zeros((2, *intake.grid_shape), np.float32)
         self._looked_at = np.zeros(intake.grid_shape, np.uint8)
-        self._looked_s = self._proven_s = -np.inf
+        self._looked_s = self._proven_s = self._searched_s = self._stranger_s = -np.inf
         self._looked_cells, self._proven_cells, self._mirrored = 0, 0, False
 
     def confirms(
@@ -59,6 +63,18 @@ class Witness:
             else self._is_someone(seen, networks, body, _share(sure, body))
             for body, was_shown in bodies
         ]
+
+    def has_stranger(self, grid: Grid, face: Network, others: Array) -> bool:
+        """Whether the face of someone who is not shown has been seen lately."""
+        if area(others) > LEAST_FACE_CELLS and grid.time_s - self._searched_s > SOONEST_S:
+            skin = opened(others & skin_hue(grid.color), 1)
+            if area(skin) > LEAST_FACE_CELLS:
+                self._searched_s, patches = grid.time_s, Regions.of(skin)
+                n = 1 + patches.areas[1:].argmax()
+                spot = Spot(*patches.centres[n].tolist(), sqrt(patches.areas[n] / pi))
+                if find_face(face, self._intake, spot):
+                    self._stranger_s = grid.time_s
+        return bool(grid.time_s - self._stranger_s < STRANGER_S)
 
     def _is_someone(self, seen: Observation, networks: Networks, body: Array, sure: float) -> bool:
         surfaces, room = seen.surfaces, seen.room

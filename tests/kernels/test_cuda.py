@@ -102,7 +102,8 @@ def test_every_kernel_goes_through_the_dispatcher_to_a_cubin(launches, monkeypat
     from numba.cuda.cudadrv import devices
 
     device = SimpleNamespace(compute_capability=(7, 5), id=0)
-    monkeypatch.setattr(devices, "get_context", lambda *_: mock.MagicMock(device=device))
+    context = mock.MagicMock(device=device)
+    monkeypatch.setattr(devices._runtime, "get_or_create_context", lambda _: context)
     for kernel, tiled, args in launches:
         signature = types.int64, types.int64, *[types.uint8[:, ::1]] * tiled, args
         library = launcher.entry(kernel, tiled).compile(signature).library

@@ -7,7 +7,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-RUNS = 5
+RUNS = 3
 FIRST_PICTURE = """
 from threading import Event
 from app.pipeline.session import Session

@@ -1,7 +1,7 @@
 """Compiles ahead the kernels that a call will need, so that none stalls it.
 
-Numba compiles on one core. On the first start, a second process takes the matting kernels, and
-this one finds them in the cache once it has done the rest.
+Numba compiles on one core. On the first start, a second process takes the matting and the stage,
+and this one finds them in the cache once it has done the rest.
 """
 
 import subprocess
@@ -25,6 +25,7 @@ from gpu_kernels.fields import COLOR_FIELDS, FIELDS
 from segmentation.background.model import Background
 from segmentation.frame import DepthCamera, Frame, Lens
 from segmentation.grid import Window
+from segmentation.hands.limbs import steps_from_chest
 from segmentation.intake import Intake
 from segmentation.matting.fine import Fine
 from segmentation.person.keyframes import Detail
@@ -34,7 +35,7 @@ from segmentation.tuning import Tuning
 
 SIZE = 128, 72  # a kernel is compiled for its arguments' types, whatever their size
 LULL_S = 0.5  # between two kernels of one spell of compiling
-OWN_KERNELS = 42  # those that are not left to the second process
+OWN_KERNELS = 33  # those that are not left to the second process
 
 
 class Compilations(event.Listener):  # type: ignore[misc]
@@ -110,7 +111,7 @@ def compile_ahead(backend: BackendName = "cpu") -> None:
         with event.install_listener("numba:compile", second):
             launcher = open_backend(backend)
             _segment(Idle())
-            warm_up(launcher)
+            _take(launcher)
         if second.process:
             with event.trigger_event("numba:compile"):  # so that the progress bar stays
                 second.process.wait()
@@ -118,6 +119,7 @@ def compile_ahead(backend: BackendName = "cpu") -> None:
         if second.process:
             second.process.kill()
     _segment(launcher)
+    warm_up(launcher)
 
 
 def _segment(backend: Backend) -> None:
@@ -133,6 +135,15 @@ def _segment(backend: Backend) -> None:
         segmenter.segment(replace(frame, time_s=number / 3), Tuning())
 
 
+def _take(backend: Backend) -> None:
+    """The rest of this process's share."""
+    intake = Intake(backend, SIZE)
+    still = Frame(np.zeros((*SIZE[::-1], 3), np.uint8), 0.0, Lens.usual(*SIZE))
+    Background(intake, [still])
+    backend.download(intake.crop(Window(0, 0, *intake.grid_shape), SIZE, 1.0))
+    steps_from_chest(np.ones(SIZE, np.uint8), np.zeros(SIZE, np.float32), 0, 0)
+
+
 def _matte(backend: Backend) -> None:
     intake = Intake(backend, SIZE)
     cells, fine = intake.grid_shape, Fine(intake, Background(intake, ()))
@@ -143,4 +154,6 @@ def _matte(backend: Backend) -> None:
 
 
 if __name__ == "__main__":
-    _matte(open_backend(cast(BackendName, sys.argv[1])))
+    chosen = open_backend(cast(BackendName, sys.argv[1]))
+    _matte(chosen)
+    warm_up(chosen)

@@ -29,7 +29,11 @@ def main() -> None:
 
     Broadcast.offer = noting_the_first  # type: ignore[method-assign]
     with apart_from_the_user():
-        run({"source": options.source, "size": options.size, "backend": "cpu"}, options.seconds)
+        run(
+            {"source": options.source, "size": options.size, "backend": "cpu"},
+            options.seconds,
+            None,
+        )
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
     print(f"first picture after {first_s[0]:.2f} s; at most {peak_mb:.0f} MB resident")
 

@@ -13,6 +13,7 @@ from segmentation.person.networks import Network
 # Around what is of interest, in its own size. Between the two the window stays put, as a
 # recurrent network's memory belongs to one framing.
 LEAST_MARGIN, MARGIN, SHRINK_BELOW = 0.04, 0.1, 0.75
+SHRINK_STEP = 0.25  # of its area
 WIDE_MARGIN = 0.4  # around someone whom the last window cut off
 SMALLEST_SHARE = 0.6  # of the grid's shorter side: from too close, anything can look human
 MOST_STRETCH = 1.5  # the networks do not mind this much
@@ -38,10 +39,16 @@ def choose_window(interest: Array, last: Window | None, aspect: float) -> Window
     if last and _cuts_through(last, box, interest.shape):
         return _around(box, WIDE_MARGIN, aspect, interest.shape)
     wanted = _around(box, MARGIN, aspect, interest.shape)
-    if last is None or wanted.rows * wanted.columns < SHRINK_BELOW * last.rows * last.columns:
+    if last is None:
         return wanted
+    if (
+        overlap(wanted, last) == _area(wanted) < SHRINK_BELOW * _area(last)
+    ):  # by steps, so that the memory still fits
+        return _between(
+            last, wanted, min(SHRINK_STEP * _area(last) / (_area(last) - _area(wanted)), 1)
+        )
     needed = _around(box, LEAST_MARGIN, aspect, interest.shape)
-    return last if overlap(needed, last) == needed.rows * needed.columns else wanted
+    return last if overlap(needed, last) == _area(needed) else wanted
 
 
 def is_small(cells: Array) -> bool:
@@ -74,6 +81,19 @@ def on_grid(alpha: Array, window: Window, shape: tuple[int, int]) -> Array:
     doubled = cv2.resize(alpha, (2 * window.columns, 2 * window.rows))
     plane[window.cells] = cv2.resize(doubled, (window.columns, window.rows))
     return plane
+
+
+def _area(window: Window) -> int:
+    return window.rows * window.columns
+
+
+def _between(outer: Window, inner: Window, share: float) -> Window:
+    top, left = (round(a + share * (b - a)) for a, b in zip(outer[:2], inner[:2], strict=True))
+    bottom, right = (
+        round(a.stop + share * (b.stop - a.stop))
+        for a, b in zip(outer.cells, inner.cells, strict=True)
+    )
+    return Window(top, left, bottom - top, right - left)
 
 
 def _cuts_through(window: Window, box: Window, shape: tuple[int, ...]) -> bool:

@@ -131,7 +131,8 @@ class Keyframes:
         belief = self._carry(grid)
         if not crop.is_small(found := (belief.probability > 0.5).view(np.uint8)):
             return belief
-        self._asked = self._ask(networks, grid, found, None)
+        whole, self._key = self._key, None  # so that the window closes in at once
+        self._asked, self._key = self._ask(networks, grid, found, None), whole
         return None if self._collect(grid) else belief
 
     def _ask(self, networks: Networks, grid: Grid, interest: Array, now: Belief | None) -> Keyframe:

@@ -21,7 +21,7 @@ LEAST_CELLS = 12
 RIM_CELLS = 2
 BODY_CELLS = 5  # half the width of more than an arm
 CROWD_S = 2.0  # a passer-by may be wholly behind the speaker for this long
-CROWD_BIAS = 1.5  # their hair had better be missing than on air
+CROWD_BIAS = 2.0  # their hair had better be missing than on air
 HOLE_CELLS = 8  # hair and the projector's shadow are no wider
 
 

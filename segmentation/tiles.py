@@ -16,7 +16,7 @@ def flags_in_tiles(flags: Array, shape: tuple[int, ...]) -> Array:
 
 
 def tiles_read_by(tiles: Array, cell_rows: int, cells_per_row: float) -> Array:
-    """Of a plane with the grid's rows and their columns, the tiles that these interpolate between."""
+    """Of a plane with the grid's rows and their own columns, the tiles that these read."""
     size = 1 / cells_per_row
     return _join_rows(tiles, -(-cell_rows // TILE_ROWS), size, size / TILE_ROWS)
 

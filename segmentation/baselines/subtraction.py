@@ -44,8 +44,9 @@ class Subtraction(Baseline):
             found ^= mistaken
         if self._knows_room:
             return found
-        # What it has never seen is foreground to it, and it may have taken the speaker for the room.
-        return given.people.shown & (found | (self.background.model.seen == 0))
+        # All that it has never seen is foreground to it, and it may have learned the speaker.
+        own: Array = given.people.shown & (found | (self.background.model.seen == 0))
+        return own
 
     def learn(self, given: Given, speaker: Array) -> None:
         # Unlike a passer-by, a speaker stays: learning them would fade them out in seconds.

@@ -25,7 +25,8 @@ MEMORY_S = 0.06  # of a still cell
 MOVING_FROM = 11.0  # times the noise, over Y, U and V
 # The planes that are also heard from a cell's neighbours, and the other features of a cell.
 HEARD, OWN = 4, 18
-FEATURES = OWN + 3 * HEARD
+FEATURES, APART = OWN + 3 * HEARD, 6
+HAND_OVER = 0.1  # from the prior to colour, so that it does not flicker
 
 
 class Coarse:
@@ -41,11 +42,13 @@ class Coarse:
         stale: Array,
         people: People,
         layers: Layers,
-        colors_from: float,
+        least_apart: float,
     ) -> None:
-        """Colour is heard only where it is surer than `colors_from`."""
-        self.band, self.features = self._describe(seen, prior, stale, people, colors_from)
+        """The prior stands where F and B are less far apart than `least_apart`, 0-1."""
+        self.band, self.features = self._describe(seen, prior, stale, people)
         outputs = forward(layers, self.features)[-1]  # what to add to alpha, and how wispy it is
+        if least_apart > 0:
+            outputs *= np.clip((self.features[APART] - least_apart) / HAND_OVER + 1, 0, 1)
         alpha, self.wisps = (prior > 0.5).astype(np.float32), np.zeros_like(prior)
         memory, noise = (
             exp(-seen.grid.elapsed_s / MEMORY_S) * bool(self.alpha.any()),
@@ -56,7 +59,7 @@ class Coarse:
         self.alpha, self._color[:] = alpha, seen.grid.color
 
     def _describe(
-        self, seen: Observation, prior: Array, stale: Array, people: People, colors_from: float
+        self, seen: Observation, prior: Array, stale: Array, people: People
     ) -> tuple[Array, Array]:
         """The cells near the outline, as rows of y and x, and a column of features for each."""
         grid, room, model = seen.grid, seen.room, self._background.model
@@ -69,7 +72,7 @@ class Coarse:
         heard[..., 0] = prior
         colors = grid.color, self.colors.fields, model.color, model.seen, self._background.noise
         given = inside, stale, blur(people.others, 1.5)
-        _describe_colors(band, *colors, *given, colors_from, heard, features)
+        _describe_colors(band, *colors, *given, heard, features)
         if seen.surfaces:
             smooth = seen.surfaces.smooth
             sides = (
@@ -112,7 +115,6 @@ def _describe_colors(
     inside: Array,
     stale: Array,
     others: Array,
-    colors_from: float,
     heard: Array,
     features: Array,
 ) -> None:
@@ -123,19 +125,18 @@ def _describe_colors(
         room = room_model(local, _cell(learned, y, x), gain, trust, noise)
         speaker = speaker_model(gaussian_at(models, y, x, SPEAKER), noise)
         share, apart, from_mix, from_speaker, from_room = explain(_cell(color, y, x), speaker, room)
-        says = ramp(apart, colors_from - 0.1, colors_from)
         features[0, n], features[1, n] = heard[y, x, 0], inside[y, x]
         features[2, n], features[3, n] = stale[y, x], others[y, x]
         above, below = max(y - 1, 0), min(y + 1, len(inside) - 1)
         features[4, n] = 2.0 * (inside[below, x] - inside[above, x])  # hair is on top
-        features[5, n], features[6, n] = says * (2.0 * share - 1.0), says * apart
-        features[7, n], features[8, n] = says * from_mix, says * from_speaker
+        features[5, n], features[APART, n] = 2.0 * share - 1.0, apart
+        features[7, n], features[8, n] = from_mix, from_speaker
         features[9, n], features[10, n], features[11, n] = (
-            says * from_room,
-            says * trust,
+            from_room,
+            trust,
             seen[y, x],
         )
-        heard[y, x, 1] = 2.0 * says * (from_room - from_speaker)
+        heard[y, x, 1] = 2.0 * (from_room - from_speaker)
 
 
 @sequential

@@ -47,8 +47,8 @@ class Refiner:
         grid, coarse = seen.grid, self.coarse
         kind, key = prior_of(seen, belief), belief.detail if belief else None
         stale = belief.stale if belief else np.zeros_like(prior)
-        colors_from = 1.1 * (tuning.margin - Tuning.margin) / (1 - Tuning.margin)
-        coarse.update(seen, prior, stale, people, load(kind, "cells"), colors_from)
+        least_apart = 1.1 * (tuning.margin - Tuning.margin) / (1 - Tuning.margin)
+        coarse.update(seen, prior, stale, people, load(kind, "cells"), least_apart)
         speaker = (coarse.alpha > 0.5).view(np.uint8)
         spread = blur(coarse.alpha, ZONE_SIGMA * (1 + tuning.feather))
         network = key.probability if key else np.full_like(prior, -1)

@@ -1,4 +1,4 @@
-"""Passers-by, posters and screens: whom the network has found, and depth puts behind the speaker."""
+"""Passers-by, posters and screens: people to the network, whom depth puts behind the speaker."""
 
 import cv2
 import numpy as np

@@ -93,7 +93,7 @@ class Held:
             differs = hides & ~(room.alike | room.level) & ((model.seen > 0) | self._speaker)
             blind = opened(closed(differs, 1), 1) & ~surfaces.smooth
             return joined(blind, self._held | (people.shown & ~surfaces.smooth))
-        hole = room.unlike & hides & (grid.inverse_depth == 0) & (surfaces.shadow == 0)
+        hole: Array = room.unlike & hides & (grid.inverse_depth == 0) & (surfaces.shadow == 0)
         if not (room.is_calm and erode(hole[-HOLE_CELLS:], HOLE_CELLS // 2).any()):
             return np.zeros_like(hole)
         risen = Regions.of(opened(hole & ~people.shown, HOLE_CELLS // 2))

@@ -67,4 +67,6 @@ def _from_within(source: Array, inner: Array) -> Array:
     own, window = positions(inner.shape), (SPREAD_CELLS, SPREAD_CELLS)
     weights = inner.astype(np.float32)[..., None]
     spread: Array = cv2.blur((source - own) * weights, window)
-    return own + spread / (cv2.blur(weights, window)[..., None] + np.float32(1e-3))
+    spread /= cv2.blur(weights, window)[..., None] + np.float32(1e-3)
+    spread += own
+    return spread

@@ -71,7 +71,8 @@ class Witness:
             if area(skin) > LEAST_FACE_CELLS:
                 self._searched_s, patches = grid.time_s, Regions.of(skin)
                 n = 1 + patches.areas[1:].argmax()
-                spot = Spot(*patches.centres[n].tolist(), sqrt(patches.areas[n] / pi))
+                x, y = patches.centres[n].tolist()
+                spot = Spot(x, y, sqrt(patches.areas[n] / pi))
                 if find_face(face, self._intake, spot):
                     self._stranger_s = grid.time_s
         return bool(grid.time_s - self._stranger_s < STRANGER_S)

@@ -44,3 +44,15 @@ def test_a_method_that_lacks_its_input_says_so_and_the_backdrop_stays_on_air(use
     user.choose("Method", "gmm")
     user.call_sees(shows_speaker)
     assert user.camera.opened == 1
+
+
+def test_without_depth_the_window_hides_what_needs_it(user):
+    user.turn_to("Cut-out")
+    assert "Reach" in user.reads() and "high trusts depth" in user.reads()
+    user.choose("Quality", "Light")
+    assert user.session.settings.quality == "light"
+    user.session.change(depth=False)
+    user.wait(lambda: "high trusts the person network" in user.reads())
+    assert "Reach" not in user.reads()
+    user.session.change(depth=True)
+    user.wait(lambda: "Reach" in user.reads())

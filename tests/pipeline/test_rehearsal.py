@@ -20,9 +20,10 @@ with event.install_recorder("numba:compiler_lock") as loads:  # the cache's hits
     for step in range(12):
         chair = Layer(studio.box(-0.45, 0.55, 0.45, 2), (110, 70, 110), 1.06)
         hand = Layer(studio.box(0.5, 0.4, 0.6, 2), (214, 160, 128), 0.7 - 0.04 * step)
-        frames.append(studio.film([*studio.person(0.1 * step - 0.9, 1.7), chair, *studio.person(), hand]))
+        passer = studio.person(0.1 * step - 0.9, 1.7)
+        frames.append(studio.film([*passer, chair, *studio.person(), hand]))
     for networks in None, NETWORKS, BEST:
-        for look in {"background": "blur"}, {"layout": "bubble"}, {"layout": "left", "depth": False}:
+        for look in {"background": "blur"}, {"layout": "bubble"}, {"depth": False}:
             processor = Processor(HOST, (320, 180), live=False)
             processor.segmenter.networks = networks
             for frame in frames:

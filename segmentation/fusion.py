@@ -31,11 +31,8 @@ class Fusion:
         self, intake: Intake, background: Background, refiner: Refiner, stopwatch: Stopwatch
     ) -> None:
         self._background, self._refiner, self._lap = background, refiner, stopwatch.lap
-        self._finder, self._held, self._heads = (
-            Finder(intake),
-            Held(intake.grid_shape),
-            Heads(intake),
-        )
+        self._finder, self._heads = Finder(intake), Heads(intake)
+        self._held = Held(intake.grid_shape)
 
     def segment(self, seen: Observation, tuning: Tuning) -> Matte:
         grid, background = seen.grid, self._background

@@ -46,11 +46,8 @@ class Baseline:
         self, intake: Intake, background: Background, refiner: Refiner, stopwatch: Stopwatch
     ) -> None:
         self.intake, self.background, self.refiner = intake, background, refiner
-        self._finder, self._held, self._heads = (
-            Finder(intake),
-            Held(intake.grid_shape),
-            Heads(intake),
-        )
+        self._finder, self._heads = Finder(intake), Heads(intake)
+        self._held = Held(intake.grid_shape)
         self._lap = stopwatch.lap
         self.restart()
 

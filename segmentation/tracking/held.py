@@ -16,11 +16,12 @@ from segmentation.tracking.people import People
 from segmentation.tracking.tracker import ARM_M
 
 BEHIND_TRUNK_M = 0.08
-LARGEST_M2, PERSON_M2 = 0.3, 0.1  # what is larger, and a person to the network, is someone else
+LARGEST_M2 = 0.3
+PERSON_M2 = 0.1  # what is larger, and a person to the network, is someone else
 # The share of a thing that has come in front of the room. What was in view from the start shows
 # only its leading edge.
 MOVED_SHARE, EDGE_SHARE, LEAST_EDGE_CELLS = 0.25, 0.01, 6
-SAME_THING = 0.4  # its overlap with the last frame's
+SAME_THING, SAME_DEPTH_M = 0.4, 0.04  # its overlap with the last frame's
 # What comes this near may soon be too near to measure. An outstretched hand comes quickly.
 TRUNK_NEAR_M, HAND_NEAR_M, OUTSTRETCHED_M = 0.33, 0.5, 0.2
 LEAST_NEAR_CELLS, HOLE_CELLS = 20, 7
@@ -30,6 +31,7 @@ PUT_DOWN_S = 8.0  # still for this long and not in a hand, it is furniture
 class Held:
     def __init__(self, shape: tuple[int, int]) -> None:
         self._held, self._speaker, self._resting = np.zeros((3, *shape), np.uint8)
+        self._depth_m = np.zeros(shape, np.float32)  # of the last frame
         self._moved_s, self._is_too_near = 0.0, False
 
     def update(
@@ -44,7 +46,7 @@ class Held:
             is_blind = area(erode((own if self._is_too_near else held) & ~surfaces.smooth, 4)) > 0
             self._is_too_near = is_near or is_blind
             held = self._without_put_down(grid, surfaces, held, people.shown)
-        self._held, self._speaker = held, held | people.shown
+        self._held, self._speaker, self._depth_m = held, held | people.shown, grid.depth_m
         return held
 
     def _find(
@@ -59,24 +61,18 @@ class Held:
             cells, moved = (cells & ~room.alike) | blind, moved | blind
         things = Regions.of(opened(cells & ~dilate(people.shown, 1), 1))
         if len(things.areas) == 1:
-            return things.cells(things.areas < 0)
+            return np.zeros_like(cells)
 
-        is_young, scale = things.mean(model.seen) < 0.9, grid.focal / people.depth_m
-        edge_share = things.mean(room.leading_edge)
-        has_moved = is_young & (
-            edge_share > np.maximum(EDGE_SHARE, LEAST_EDGE_CELLS / np.maximum(things.areas, 1))
-        )
-        has_moved |= things.mean(moved) > MOVED_SHARE
         near = np.maximum(things.mean(grid.inverse_depth), 1 / people.depth_m)
-        is_new = has_moved & (things.areas < LARGEST_M2 * (grid.focal * near) ** 2)
-        is_same = things.mean((self._speaker & ~room.same) | self._held) > SAME_THING
-        is_in_reach = things.rising & things.touch(dilate(people.shown, round(ARM_M * scale / 2)))
-        is_own = (is_same | (is_new & room.is_calm)) & (
-            is_in_reach | things.touch(dilate(people.shown, 3))
-        )
-        is_own &= (things.mean(people.others) < 0.7) | (
-            things.areas < PERSON_M2 * (grid.focal * near) ** 2
-        )
+        area_m2 = things.areas / (grid.focal * near) ** 2
+        is_new = _has_moved(things, moved, room, model) & (area_m2 < LARGEST_M2) & room.is_calm
+        # A hand that is lifted uncovers something else, further away.
+        stayed = self._speaker & ~room.same & (grid.depth_m < self._depth_m + SAME_DEPTH_M)
+        is_same = things.mean(stayed | self._held) > SAME_THING
+        is_stranger = (things.mean(people.others) > 0.7) & (area_m2 > PERSON_M2)
+        in_reach = dilate(people.shown, round(ARM_M * grid.focal / people.depth_m / 2))
+        is_joined = things.touch(dilate(people.shown, 3)) | (things.rising & things.touch(in_reach))
+        is_own = (is_same | is_new) & is_joined & ~is_stranger
         held: Array = dilate(things.cells(is_own), 2) & cells & ~people.shown
         if blind.any():
             gaps = closed(held | people.shown, 3) & ~(people.shown | room.level | room.alike)
@@ -107,3 +103,10 @@ class Held:
             return held
         in_hand: Array = held & dilate(joined(surfaces.smooth & (held | body), body), 2)
         return in_hand
+
+
+def _has_moved(things: Regions, moved: Array, room: Comparison, model: Model) -> Array:
+    is_young, edge_share = things.mean(model.seen) < 0.9, things.mean(room.leading_edge)
+    has_edge = (edge_share > EDGE_SHARE) & (edge_share * things.areas > LEAST_EDGE_CELLS)
+    has_moved: Array = (is_young & has_edge) | (things.mean(moved) > MOVED_SHARE)
+    return has_moved

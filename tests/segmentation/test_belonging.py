@@ -167,3 +167,23 @@ def test_a_desk_that_the_network_takes_for_shoulders_is_left_out(half_width):
     for frame in range(15):
         studio.shoot([*studio.person(sway(frame)), desk])
         assert studio.leak < 0.3
+
+
+def test_a_mug_that_a_lifted_hand_uncovers_is_left_out():
+    studio = Studio()
+    mug = Layer(studio.box(0.42, 0.75, 0.56, 2), BLUE, 0.8, speaker=False)
+    studio.shoot(
+        [mug, *studio.person(), Layer(studio.box(0.39, 0.7, 0.59, 2), SKIN, 0.7)], frames=5
+    )
+    studio.shoot([mug, *studio.person()], frames=10)
+    assert studio.shown([mug]) < 0.05
+
+
+def test_a_bottle_that_was_put_down_is_let_go():
+    studio = Studio(fps=5)
+    studio.shoot(studio.person(), frames=5)
+    bottle = Layer(studio.box(0.42, 0.6, 0.56, 2), BLUE, 0.7)
+    studio.shoot([*studio.person(), bottle], frames=3)
+    assert studio.shown([bottle]) > 0.9
+    studio.shoot([*studio.person(), bottle], frames=50)
+    assert studio.shown([bottle]) < 0.05

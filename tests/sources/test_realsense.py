@@ -175,22 +175,23 @@ def test_the_sdk_s_errors_are_put_in_plain_words(sdk_says, we_say):
 def test_a_call_outlasts_unplugging_and_resumes_by_itself(bus, monkeypatch):
     call, camera = register_camera(monkeypatch), bus.plug(SoftwareCamera())
     settings = Settings(source="realsense:1001", background="#0000ff", model=False, backend="cpu")
+    skin = np.full_like(COLOR, (200, 150, 125))  # a still bust of another colour is furniture
 
     def sees_speaker():
         return call.frames and call.frames[-1][150, 160, 0] > 150
 
     with Session(settings.changed(size=(320, 180))) as session:
         session.go_on_air()
-        with camera.streaming(COLOR, DEPTH):
+        with camera.streaming(skin, DEPTH):
             wait_until(sees_speaker)
         bus.unplug(camera)
         wait_until(lambda: "not plugged in" in session.status.source_problem)
         wait_until(lambda: call.frames[-1][..., 0].max() < 10)
-        with bus.plug(SoftwareCamera()).streaming(COLOR, DEPTH):
+        with bus.plug(SoftwareCamera()).streaming(skin, DEPTH):
             wait_until(sees_speaker)
             assert session.status.source_problem == ""
         assert (call.opened, call.closed) == (1, 0)
-    assert all(frame[:, :40, 0].max() < 100 for frame in call.frames)  # never the red room
+    assert all(frame[:, :40, 0].max() < 100 for frame in call.frames)  # never the room
 
 
 def test_record_stores_aligned_depth(bus, tmp_path):

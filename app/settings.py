@@ -11,6 +11,8 @@ from segmentation.tuning import Tuning
 
 SMALLEST_SIDE_PX, LARGEST_SIDE_PX = 16, 4096
 EVERYTHING, SMALLEST_REGION = (0.0, 0.0, 1.0, 1.0), 0.02
+NO_EFFECT = "none"  # the one background that shows the room
+LONGEST_LINE, LONGEST_CARD = 80, 200  # characters
 
 Layout = Literal["full", "left", "right", "bubble", "beside", "slide-only", "just-me", "custom"]
 Quality = Literal["auto", "best", "light"]
@@ -47,6 +49,14 @@ def _shareable(share: str | None) -> str | None:
     return share if share and share != "none" else None
 
 
+def _no_file(path: object) -> object:
+    return None if path in ("", "none") else path
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def _known_method(name: str) -> str:
     if name not in METHODS:
         raise ValueError(f"choose one of {', '.join(METHODS)}")
@@ -59,6 +69,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Region = Annotated[
     tuple[Share, Share, Share, Share], BeforeValidator(_split_region), AfterValidator(_inside)
 ]
+Line = Annotated[str, Field(max_length=LONGEST_LINE), AfterValidator(_one_line)]
 
 
 class Settings(BaseModel):
@@ -87,6 +98,21 @@ class Settings(BaseModel):
     )
     mains: Literal["auto", "50", "60"] = Field(
         default="auto", description="Mains frequency in Hz, so that lamps do not flicker."
+    )
+    rotate: Annotated[Literal["0", "90", "180", "270"], BeforeValidator(str)] = Field(
+        default="0", description="Turn the camera's picture clockwise, in degrees."
+    )
+    flip: bool = Field(default=False, description="Swap the camera's left and right, once turned.")
+    crop_bars: bool = Field(
+        default=True, description="Crop the black bars of a phone or a capture card."
+    )
+    never_show: tuple[Region, ...] = Field(
+        default=(),
+        description="An area of the source's picture that is always hidden, in shares of its "
+        "width and height before it is turned.",
+    )
+    camera_areas: dict[str, tuple[Region, ...]] = Field(
+        default={}, description="The never-show areas drawn in the window, by camera."
     )
 
     # The cut-out
@@ -129,7 +155,13 @@ class Settings(BaseModel):
     # The stage
     background: str = Field(
         default="studio",
-        description="A picture, a video, #RRGGBB, blur, green or a built-in's name.",
+        description="A picture, a video, #RRGGBB, blur, green or a built-in's name. none shows "
+        "your room.",
+    )
+    blur: Share = Field(
+        default=1.0,
+        description="Strength of the blur background: 0 is like a portrait lens, and leaves large "
+        "writing readable; 1 hides it.",
     )
     slides: Path | None = Field(
         default=None, description="A PDF, PPTX, ODP or a folder of pictures."
@@ -182,11 +214,36 @@ class Settings(BaseModel):
     match_light: bool = Field(
         default=True, description="Tint the speaker gently towards the background."
     )
+    face_light: Share = Field(
+        default=0.0,
+        description="How far a dim or tinted speaker is brightened and white-balanced. 0 is off.",
+    )
     pointer: bool = Field(
         default=False, description="Experimental: a dot on the slide, at a pointing fingertip."
     )
     gestures: bool = Field(
         default=False, description="Experimental: close and open a raised hand to turn the page."
+    )
+
+    # The signs
+    name: Line = Field(default="", description="The name on your name tag.")
+    title: Line = Field(default="", description="The tag's second line: a title or pronouns.")
+    logo: Annotated[Path | None, BeforeValidator(_no_file)] = Field(
+        default=None, description="A PNG or SVG to show in a corner, or none."
+    )
+    away: bool = Field(default=False, description="Show the away card, and release the camera.")
+    away_text: str = Field(
+        default="Be right back", max_length=LONGEST_CARD, description="The away card's words."
+    )
+    away_picture: Annotated[Path | None, BeforeValidator(_no_file)] = Field(
+        default=None, description="A picture to show in place of those words, or none."
+    )
+    away_after_s: float | None = Field(
+        default=None,
+        ge=1,
+        le=3600,
+        description="Show the away card while nobody has been there for this long. Never by "
+        "default.",
     )
 
     # The output
@@ -211,6 +268,7 @@ class Settings(BaseModel):
     theme: Literal["system", "light", "dark"] = Field(
         default="system", description="The window's colours."
     )
+    compact: bool = Field(default=False, description="A small window that stays on top.")
 
     def changed(self, **changes: Any) -> Self:
         """A validated copy. What held for one deck, page or share does not hold for the next."""

@@ -9,7 +9,7 @@ from math import sqrt
 import numpy as np
 
 from gpu_kernels.backend import TILE_COLUMNS, TILE_ROWS, Array
-from gpu_kernels.maths import byte, clamp, mix, real, whole
+from gpu_kernels.maths import byte, clamp, mix, ramp, real, whole
 
 # The speaker's row. A value is shown as value * GAIN + OFFSET.
 OPACITY, GAIN, OFFSET = range(3)
@@ -23,6 +23,8 @@ CLIP_Y, CLIP_X, CLIP_ROWS, CLIP_COLUMNS, CLIP_RADIUS = range(11, 16)
 # FIRST + i * STEP to SPAN further on, provided that SHOWN_FROM <= i < SHOWN_TO.
 FIRST, STEP, SPAN, SHOWN_FROM, SHOWN_TO = range(5)
 TILE_WORDS = TILE_COLUMNS // 8
+# A pixel's change, in levels: up to the first it is noise, and from the second it is motion.
+NOISE_LEVELS, MOTION_LEVELS = 5.0, 14.0
 
 
 def fill(y: int, x: int, canvas: Array, level: int) -> None:
@@ -142,6 +144,22 @@ def paint_disc(y: int, x: int, canvas: Array, disc: Array) -> None:
     value = mix(behind, glow, 0.3 * near * near)
     value = mix(value, mix(rim, fill, _inside(distance, radius)), _inside(distance, rim_radius))
     canvas[y, x] = byte(mix(behind, value, opacity))
+
+
+def paint_sprite(
+    y: int, x: int, plane: Array, alpha: Array, canvas: Array, top: int, left: int
+) -> None:
+    """One call is a pixel of the sprite."""
+    row, column = np.uint64(top + y), np.uint64(left + x)
+    cover = real(alpha[y, x]) / 255.0
+    canvas[row, column] = byte(mix(real(canvas[row, column]), real(plane[y, x]), cover))
+
+
+def denoise(y: int, x: int, plane: Array, history: Array, memory: Array) -> None:
+    """A recursive mean over time, which lets go of whatever moves."""
+    value, before = real(plane[y, x]), real(history[y, x])
+    still = ramp(abs(value - before), MOTION_LEVELS, NOISE_LEVELS)
+    history[y, x] = whole(mix(value, before, memory[0] * still) + 0.5)
 
 
 def _reached(reach: Array, axis: int, tile: int, count: int) -> tuple[int, int]:

@@ -10,8 +10,8 @@ from app.errors import UserError
 from app.settings import Settings
 from segmentation.methods import METHODS
 
-ALL = set(Settings.model_fields)
-LIVE = ALL - {"theme"}
+ALL = set(Settings.model_fields) - {"camera_areas"}
+LIVE = ALL - {"theme", "compact"}
 OFFLINE = LIVE - {"source", "device", "share", "region", "microphone"}
 
 commands = typer.Typer(
@@ -211,7 +211,7 @@ def ctl(
 
     \b
     next, previous, page N, blank, notes
-    layout NAME, preset NAME, hide, show
+    layout NAME, preset NAME, hide, show, away, back
     start, stop
     share screen|screen:N|window:TITLE|none, region X,Y,W,H|all
     record [FILE.mp4|start|pause|resume|stop], microphone NAME|none

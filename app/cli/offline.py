@@ -13,6 +13,7 @@ from app.picture import Picture
 from app.pipeline.processor import Processor
 from app.pipeline.room import recorded_scan
 from app.settings import Settings
+from app.sources.orientation import Orientation
 from app.stderr import say
 from gpu_kernels.backend import Backend, BackendError
 from segmentation.frame import Frame
@@ -44,7 +45,8 @@ class Job:
 
     def __init__(self, settings: Settings, size: tuple[int, int]) -> None:
         self.settings, self.said = settings, {""}
-        self.processor = Processor(backend_for(settings), settings.size or size, live=False)
+        output_size = settings.size or Orientation(int(settings.rotate)).size(size)
+        self.processor = Processor(backend_for(settings), output_size, live=False)
         try:
             self._prepare(size)
         except BaseException:
@@ -69,7 +71,7 @@ class Job:
 
     def _prepare(self, size: tuple[int, int]) -> None:
         self.processor.stage.backdrop(self.settings)  # loads it, or says why it can't
-        self.processor.segmenter.use_scan(scan_for(self.settings, size))
+        self.processor.use_scan(scan_for(self.settings, size))
 
 
 def backend_for(settings: Settings) -> Backend:

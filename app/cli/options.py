@@ -27,6 +27,11 @@ PLACEHOLDERS = {
     "method": "NAME",
     "models": "DIR",
     "room": "RECORDING",
+    "rotate": "DEGREES",
+    "name": "TEXT",
+    "title": "TEXT",
+    "away_text": "TEXT",
+    "away_after_s": "SECONDS",
 }
 
 
@@ -51,7 +56,7 @@ def with_settings(names: Collection[str]) -> Callable[[Command], Command]:
 
 def flag(setting: str) -> str:
     """A setting's name carries its unit; the option shows that as its placeholder."""
-    return "--" + re.sub("_(m|ms|k)$|(?<=parameter)s", "", setting).replace("_", "-")
+    return "--" + re.sub("_(m|ms|s|k)$|(?<=parameter)s", "", setting).replace("_", "-")
 
 
 def _option(name: str) -> inspect.Parameter:
@@ -65,10 +70,13 @@ def _option(name: str) -> inspect.Parameter:
     elif name == "parameters":
         text = "One of the method's own parameters. May be repeated."
         kind = Annotated[list[str] | None, typer.Option(flag(name), metavar="NAME=N", help=text)]
+    elif name == "never_show":
+        option = typer.Option(flag(name), metavar="X,Y,W,H", help=f"{text} May be repeated.")
+        kind = Annotated[list[str] | None, option]
     else:
         if get_origin(field.annotation) is Literal:
             text += f" One of {', '.join(get_args(field.annotation))}."
-        if field.default is not None and name != "region":
+        if field.default not in (None, "") and name != "region":
             text += f" Default: {field.default}."
         placeholder = PLACEHOLDERS.get(name) or _placeholder(name)
         kind = Annotated[str | None, typer.Option(flag(name), metavar=placeholder, help=text)]
@@ -97,7 +105,8 @@ def _checked(given: dict[str, Any]) -> dict[str, Any]:
     except ValidationError as error:
         fault = error.errors()[0]
         name, reason = str(fault["loc"][0]), fault["msg"].removeprefix("Value error, ")
-        raise UserError(f"{flag(name)} can't be {given[name]}: {reason}.") from None
+        value = " ".join(given[name]) if isinstance(given[name], list) else given[name]
+        raise UserError(f"{flag(name)} can't be {value}: {reason}.") from None
     return {name: getattr(settings, name) for name in given}
 
 

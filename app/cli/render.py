@@ -86,15 +86,17 @@ def _open_result(stack: ExitStack, path: Path, job: Job, source: Source) -> tupl
 
 
 def _open_alpha(stack: ExitStack, path: Path, job: Job, source: Source) -> tuple[Take, Write]:
-    stage, backend, (columns, rows) = job.processor.stage, job.processor.backend, source.size
+    processor = job.processor
 
     def matte_alone(_: Picture, matte: Matte) -> Array:
-        return backend.download(matte.alpha)[0][:rows, :columns].copy()
+        return processor.orientation.with_bars(
+            processor.backend.download(matte.alpha)[0], source.size
+        )
 
     if not _is_file(path):
         return matte_alone, stack.enter_context(png_folder(path, None))
     writer = _video(path, job, source, alpha=True)
-    return lambda _, matte: stage.cutout(matte), stack.enter_context(writer)
+    return lambda _, matte: processor.stage.cutout(matte), stack.enter_context(writer)
 
 
 def _video(
@@ -115,7 +117,8 @@ def _check_targets(targets: list[Path], settings: Settings) -> None:
     if len({target.resolve() for target in targets}) < len(targets):
         raise UserError("--output and --alpha name the same place. Give each its own.")
     given = settings.source, settings.background, settings.slides, settings.room
-    inputs = [Path(path) for path in given if path and Path(path).exists()]
+    signs = settings.logo, settings.away_picture
+    inputs = [Path(path) for path in (*given, *signs) if path and Path(path).exists()]
     for target in filter(Path.exists, targets):
         if not (target.is_file() or target.is_dir()):
             raise UserError(f"Can't write {target}. Name a video file or a folder.")

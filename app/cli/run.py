@@ -18,6 +18,7 @@ from app.storage.log import start_log
 from app.storage.settings import SettingsStore
 
 POLL_S = 0.2
+STAGED = {"background", "slides", "page", "notes", "logo", "away_picture"}
 MICROPHONE_WAKES_S = 3.0  # at the latest
 
 
@@ -84,12 +85,12 @@ def _check_start(session: Session, status: Status, overrides: dict[str, Any]) ->
     stage = session.stage
     if status.source_problem and not is_camera(session.settings.source or "camera"):
         raise UserError(status.source_problem)
-    if stage and stage.problem and overrides.keys() & {"background", "slides", "page", "notes"}:
+    if stage and stage.problem and overrides.keys() & STAGED:
         raise UserError(stage.problem)
     if session.sharing.problem and session.settings.share == overrides.get("share"):
         raise UserError(session.sharing.problem)
     awaited = bool(session.settings.share and not (session.props.shared or session.sharing.problem))
-    return not (stage and status.fps) or stage.loading or awaited
+    return not (stage and (status.fps or status.away)) or stage.loading or awaited
 
 
 def _news(status: Status) -> list[str]:
@@ -97,6 +98,7 @@ def _news(status: Status) -> list[str]:
         status.on_air and f'On air. In the call, pick the camera "{status.camera_name}".',
         status.compiled is not None and COMPILING,
         status.on_air and status.idle and "No call is watching, so the real camera rests.",
+        status.away and "The call sees the away card.",
         status.shared and f'Sharing "{status.shared}".',
         status.recording and not status.paused and f"Recording into {status.recording}.",
     ]

@@ -100,6 +100,8 @@ PLAIN: dict[str, Callable[["Session"], str | None]] = {
     "notes": _notes,
     "hide": lambda session: session.change(hidden=True),
     "show": lambda session: session.change(hidden=False),
+    "away": lambda session: session.change(away=True),
+    "back": lambda session: session.change(away=False),
     "start": lambda session: session.go_on_air(),
     "stop": lambda session: session.go_off_air(),
     "record": lambda session: _record(session, "stop" if session.recorder.take else "start"),

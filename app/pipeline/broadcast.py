@@ -127,7 +127,7 @@ class Broadcast(Worker):
 
     def _faded(self, size: tuple[int, int], gone: float) -> Picture:
         picture = self._shot.picture
-        if picture is None or picture.size != size or gone >= 1:
+        if picture is None or picture.size != size or gone >= 1 or self._controls.settings.away:
             return self._empty_stage(size)
         if gone <= 0:
             return picture

@@ -61,6 +61,10 @@ class Capture(Worker):
         if self._controls.idle:
             self.close()
             return UNTIL_WOKEN_S
+        if settings.away:
+            self.close()
+            self.feed, self.problem = self.feed or Feed(), ""  # the card needs a size and a rate
+            return UNTIL_WOKEN_S
         if (wait_s := self._retry_s - self._controls.clock()) > 0:
             return wait_s
         try:

@@ -12,7 +12,7 @@ from app.stage.props import Props
 from gpu_kernels.backend import Array
 
 if TYPE_CHECKING:
-    from segmentation.segmenter import View
+    from app.pipeline.inspection import View
 
 # The output thread calls it with the result, and the segmentation thread with a view in RGB.
 Preview = Callable[[Picture | Array], None]
@@ -29,6 +29,7 @@ class Controls:
     watched: bool = True  # by a call
     preview: Preview | None = None  # None while no window is visible
     view: "View | None" = None
+    frozen: bool = False  # the view keeps to one frame
     recording: bool = False  # or paused
     recording_size: tuple[int, int] | None = None  # from its first picture on
     metering: bool = False  # the microphone's level is in view

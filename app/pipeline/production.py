@@ -17,9 +17,10 @@ from app.pipeline.weights_loader import WeightsLoader
 from app.pipeline.worker import UNTIL_WOKEN_S, Worker
 from app.settings import Settings
 from gpu_kernels.backend import Backend, BackendError, open_backend
-from segmentation.matte import Cue
+from segmentation.matte import Cue, Matte
 
 if TYPE_CHECKING:
+    from app.pipeline.inspection import Inspection
     from app.pipeline.processor import Processor
     from app.pipeline.rehearsal import Compilations
 
@@ -48,6 +49,7 @@ class Production(Worker):
         self._broadcast, self._turn_page = broadcast, turn_page
         self._inbox: deque[Captured] = deque(maxlen=1)
         self._learned_from: Feed | None = None
+        self._inspection: Inspection | None = None
         self._backend_asked = controls.settings.backend
         self._backend: Backend | None = None
         self._trial: threading.Thread | None = None
@@ -95,26 +97,36 @@ class Production(Worker):
         captured, settings = self._inbox.pop(), self._controls.settings
         if captured.feed is not self._learned_from:
             processor.forget()
-            self._learned_from = captured.feed
-        segmenter, view = processor.segmenter, self._controls.view
+            self._learned_from, processor.camera = captured.feed, captured.feed.key
+        segmenter = processor.segmenter
         if self.weights:
             self.weights.choose(settings.quality, processor.backend)
         segmenter.networks = networks = self.weights.networks if self.weights else None
         self.quality = "" if not networks else "best" if networks.matting else "light"
-        self.room.prepare(segmenter, captured.feed.key, settings)
+        self.room.prepare(processor, settings)
         if click := self.click:
             self.click = None
             segmenter.choose(*click)
         picture, matte = processor.process(captured.frame, settings)
         public = not captured.feed.stand_in
         self._broadcast.offer(Shot(picture, captured.arrived_s, public))
-        if view and (preview := self._controls.preview):
-            preview(segmenter.view(view))  # it shows the room, so it bypasses the output thread
+        self._inspect(processor, matte, settings)
         self.cues, self.lacking, self.problem = matte.cues, matte.lacking, ""
-        self.room.observe(segmenter, captured.feed.key, captured.frame, matte)
+        self.room.observe(processor, captured.frame, matte)
         if processor.stage.page_turn:
             self._turn_page(processor.stage.page_turn)
         return 0.0
+
+    def _inspect(self, processor: "Processor", matte: Matte, settings: Settings) -> None:
+        """A view may show the room, so it bypasses the output thread."""
+        from app.pipeline.inspection import Inspection
+
+        controls = self._controls
+        if (view := controls.view) and (preview := controls.preview):
+            self._inspection = self._inspection or Inspection()
+            preview(self._inspection.draw(view, controls.frozen, processor, matte, settings))
+        else:
+            self._inspection = None
 
     def _rehearse(self) -> None:
         """While the camera starts. Numba is imported here, so that no window waits for it."""
@@ -164,7 +176,7 @@ class Production(Worker):
     def _recover(self, error: Exception) -> None:
         """Trust nothing that the failed step may have left half-written."""
         self._broadcast.offer(Shot(None))
-        self._learned_from, self.cues = None, frozenset()
+        self._learned_from, self._inspection, self.cues = None, None, frozenset()
         if self._backend and self._backend.name != "cpu":
             logging.getLogger(__name__).warning("The GPU failed", exc_info=error)
             self._backend = open_backend("cpu")

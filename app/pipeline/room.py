@@ -13,7 +13,7 @@ from segmentation.frame import Frame
 from segmentation.matte import Cue, Matte
 
 if TYPE_CHECKING:
-    from segmentation.segmenter import Segmenter
+    from app.pipeline.processor import Processor
 
 SCAN_FRAMES = 8  # enough to average out the noise and to fill flickering depth holes
 RECORDING_FRAMES = 30
@@ -32,7 +32,7 @@ class Room:
         self.wish = ""  # "scan" or "delete", until it is done
         self.scanned = self.set_aside = False
         self.problem = ""
-        self._loaded: tuple[Segmenter, Path | None] | None = None
+        self._loaded: tuple[object, Path | None] | None = None
         self._frames: list[Frame] = []
         self._misfit_since_s: float | None = None
 
@@ -40,24 +40,24 @@ class Room:
     def notice(self) -> str:
         return self.problem or (SET_ASIDE if self.set_aside else "")
 
-    def prepare(self, segmenter: "Segmenter", key: str, settings: Settings) -> None:
+    def prepare(self, processor: "Processor", settings: Settings) -> None:
         """Bring the segmenter's scan up to date before it sees a frame."""
         try:
-            if self._loaded != (segmenter, settings.room):
-                self._loaded, self._frames = (segmenter, settings.room), []
-                self._use(segmenter, [])
+            if self._loaded != (processor.segmenter, settings.room):
+                self._loaded, self._frames = (processor.segmenter, settings.room), []
+                self._use(processor, [])
                 if settings.room:
-                    self._use(segmenter, recorded_scan(settings.room, settings))
+                    self._use(processor, recorded_scan(settings.room, settings))
                 else:
-                    self._use(segmenter, scans.load_scan(key))
+                    self._use(processor, scans.load_scan(processor.camera))
             if self.wish == "delete":
                 self.wish = self.problem = ""
-                self._use(segmenter, [])
-                scans.delete_scan(key)
+                self._use(processor, [])
+                scans.delete_scan(processor.camera)
         except UserError as error:
             self.problem = str(error)
 
-    def observe(self, segmenter: "Segmenter", key: str, frame: Frame, matte: Matte) -> None:
+    def observe(self, processor: "Processor", frame: Frame, matte: Matte) -> None:
         """Take note of what the segmenter has made of a frame."""
         if Cue.SCAN in matte.cues or not self.scanned:
             self._misfit_since_s, self.set_aside = None, False
@@ -69,11 +69,11 @@ class Room:
             self._frames = []
             return
         try:
-            self._collect(segmenter, key, frame, matte)
+            self._collect(processor, frame, matte)
         except UserError as error:
             self.wish, self.problem, self._frames = "", str(error), []
 
-    def _collect(self, segmenter: "Segmenter", key: str, frame: Frame, matte: Matte) -> None:
+    def _collect(self, processor: "Processor", frame: Frame, matte: Matte) -> None:
         self.problem = ""
         refused = "The room was not scanned" + ", and the last scan stays" * self.scanned
         if matte.speaker.any():
@@ -82,13 +82,13 @@ class Room:
             raise UserError(f"{refused}: the picture was black. Uncover the lens, and scan again.")
         self._frames.append(frame)
         if len(self._frames) == SCAN_FRAMES:
-            self._use(segmenter, self._frames)
-            scans.save_scan(key, self._frames)
+            self._use(processor, self._frames)
+            scans.save_scan(processor.camera, self._frames)
             self.wish, self._frames = "", []
 
-    def _use(self, segmenter: "Segmenter", frames: list[Frame]) -> None:
+    def _use(self, processor: "Processor", frames: list[Frame]) -> None:
         if frames or self.scanned:
-            segmenter.use_scan(frames)
+            processor.use_scan(frames)
         self.scanned, self.set_aside, self._misfit_since_s = bool(frames), False, None
 
 

@@ -18,14 +18,15 @@ from app.pipeline.production import Production
 from app.pipeline.recorder import Recorder
 from app.pipeline.sharing import Sharing
 from app.pipeline.status import Status
-from app.settings import Settings
+from app.settings import SMALLEST_REGION, Region, Settings
+from app.stage.geometry import Rect
 from app.stage.layout import shows_page
 from app.stage.office import conversion_notice
 
 if TYPE_CHECKING:
+    from app.pipeline.inspection import View
     from app.stage.slides import Slides
     from app.stage.stage import Stage
-    from segmentation.segmenter import View
 
 STALLED_S = 2.0
 PUT_AWAY_S = 0.5  # for the desktop to stop showing what the window has hidden
@@ -139,6 +140,29 @@ class Session:
         self._controls.preview, self._controls.view = preview, view
         self._wake()
 
+    def freeze(self, frozen: bool) -> None:
+        """Keep the view to one frame, on which the cut-out's settings still act."""
+        self._controls.frozen = frozen
+
+    @property
+    def drawn_areas(self) -> tuple[Region, ...]:
+        """The never-show areas that are saved for this camera."""
+        feed = self._feed()
+        return self.settings.camera_areas.get(feed.key, ()) if feed else ()
+
+    def draw_area(self, area: Rect) -> None:
+        """Never show this part of the camera's upright picture."""
+        if processor := self.production.processor:
+            area = processor.orientation.in_source(area)
+            width, height = (min(max(side, SMALLEST_REGION), 1) for side in area[2:])
+            x, y = max(min(area.x, 1 - width), 0), max(min(area.y, 1 - height), 0)
+            self.keep_areas((*self.drawn_areas, (x, y, width, height)))
+
+    def keep_areas(self, areas: tuple[Region, ...]) -> None:
+        if feed := self._feed():
+            with self._changing:
+                self.change(camera_areas=self.settings.camera_areas | {feed.key: areas})
+
     def choose(self, x: float, y: float) -> None:
         """Show only the person at this point of the camera's picture, 0-1 each way."""
         self.production.click = x, y
@@ -167,6 +191,7 @@ class Session:
             stand_in=bool(feed and feed.stand_in),
             camera_name=self.broadcast.camera_name,
             idle=self._controls.idle,
+            away=processor.stage.shows_card(self.settings) if processor else self.settings.away,
             fps=(len(recent) - 1) / span_s if span_s else 0.0,
             latency_ms=1000 * median(late_s for _, late_s in recent) if recent else 0.0,
             backend=processor.backend.name if processor else "",

@@ -12,6 +12,7 @@ class Status:
     stand_in: bool  # the demo is playing unasked, and stays off air
     camera_name: str  # what to pick in the call; empty while off air
     idle: bool  # nobody is looking, so the real camera is released
+    away: bool  # the call sees the away card
     fps: float
     latency_ms: float  # from the source's frame to the end of `send`
     backend: str

@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from app.errors import UserError
+from app.settings import NO_EFFECT
 from app.stage.files import VIDEO_SUFFIXES
 from app.stage.geometry import Size
 from app.stage.still import PLAIN, Rgb, Still
@@ -20,8 +21,8 @@ from assets.backgrounds import DRAWINGS, draw
 from gpu_kernels.backend import Array
 
 BLUR = "blur"
-# Blur stands for a plain colour wherever the camera is not at hand.
-COLORS: dict[str, Rgb] = {BLUR: PLAIN, "green": (0, 177, 64)}
+# Blur and no effect stand for a plain colour wherever the camera is not at hand.
+COLORS: dict[str, Rgb] = {BLUR: PLAIN, "green": (0, 177, 64), NO_EFFECT: PLAIN}
 GALLERY = (*DRAWINGS, *COLORS)
 
 

@@ -35,6 +35,19 @@ class Rect(NamedTuple):
     def empty(self) -> bool:
         return self.width <= 0 or self.height <= 0
 
+    def holds(self, x: float, y: float) -> bool:
+        return self.x <= x < self.right and self.y <= y < self.bottom
+
+    def relative_to(self, part: "Rect") -> "Rect":
+        """In shares of a part of the picture."""
+        x, y = (self.x - part.x) / part.width, (self.y - part.y) / part.height
+        return Rect(x, y, self.width / part.width, self.height / part.height)
+
+    def placed_in(self, part: "Rect") -> "Rect":
+        """The reverse of `relative_to`."""
+        x, y = part.x + self.x * part.width, part.y + self.y * part.height
+        return Rect(x, y, self.width * part.width, self.height * part.height)
+
     def within(self, other: "Rect") -> "Rect":
         x, y, width, height = self
         left, top = max(x, other.x), max(y, other.y)

@@ -89,6 +89,15 @@ def shows_page(settings: Settings) -> bool:
     return _style(settings) != "just-me"
 
 
+def asks_for_page(settings: Settings) -> bool:
+    """Whether or not it has opened."""
+    return bool(settings.slides or settings.share) and shows_page(settings)
+
+
+def stands_left(settings: Settings) -> bool:
+    return settings.layout == "left" or (settings.layout == "custom" and settings.speaker_x < 0.45)
+
+
 def _style(settings: Settings) -> str:
     if settings.layout == "custom":
         return settings.custom_style

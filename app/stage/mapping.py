@@ -25,6 +25,11 @@ class Tint(NamedTuple):
     gain: Color = (1.0, 1.0, 1.0)
     offset: Color = (0.0, 0.0, 0.0)
 
+    def then(self, other: "Tint") -> "Tint":
+        y, u, v = (a * b for a, b in zip(self.gain, other.gain, strict=True))
+        dy, du, dv = (a * b + c for a, b, c in zip(self.offset, *other, strict=True))
+        return Tint((y, u, v), (dy, du, dv))
+
 
 class Plan(NamedTuple):
     halvings: int

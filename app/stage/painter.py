@@ -9,6 +9,7 @@ from app.stage.canvas import Canvas, new_tiles
 from app.stage.geometry import NOWHERE, WHOLE, Rect, Size
 from app.stage.layout import Placement
 from app.stage.mapping import Tint, numbers_for, plan_for
+from app.stage.signs.artwork import Sprite
 from app.stage.still import Color
 from gpu_kernels import compose
 from gpu_kernels.backend import TILE_COLUMNS, TILE_ROWS, Array, Backend, tile_shape
@@ -31,6 +32,7 @@ class Painter:
         self._backend, self._size = backend, size
         self._scratch: dict[str, Array] = {}
         self._row_tiles: dict[tuple[int, ...], Planes] = {}
+        self._sprites: dict[int, tuple[Sprite, list[Array]]] = {}
 
     def scene(
         self,
@@ -96,6 +98,19 @@ class Painter:
         for i, target in enumerate(canvas.planes):
             self._backend.run(compose.paint_disc, target.shape, target, numbers[i], tiles=tiles[i])
 
+    def sprite(self, canvas: Canvas, slot: int, sprite: Sprite, top: int, left: int) -> None:
+        """It is sent to the back end once, and stays until another takes its slot."""
+        if slot not in self._sprites or self._sprites[slot][0] is not sprite:
+            kept = [self._backend.keep(plane) for plane in (*sprite.planes, *sprite.alphas)]
+            self._sprites[slot] = sprite, kept
+        kept, (width, height) = self._sprites[slot][1], self._size
+        for i, (target, step) in enumerate(zip(canvas.planes, (1, 2, 2), strict=True)):
+            args = kept[i], kept[3 + i], target, top // step, left // step
+            self._backend.run(compose.paint_sprite, kept[i].shape, *args)
+        rows, columns = kept[0].shape
+        box = Rect(left / width, top / height, columns / width, rows / height)
+        canvas.soiled = canvas.soiled.joined(box)
+
     def _copy(self, source: Planes, canvas: Canvas, tiles: Planes) -> None:
         for i, target in enumerate(canvas.planes):
             self._backend.run(compose.copy, target.shape, source[i], target, tiles=tiles[i])
@@ -126,8 +141,10 @@ class Painter:
     def _tiles(self, name: str, box: Rect) -> Planes:
         """For each plane, the tiles that `box` touches."""
         width, height = self._size
-        luma = self._backend.upload(f"{name} tiles", _touched(box, height, width))
-        chroma = self._backend.upload(f"{name} quad tiles", _touched(box, height // 2, width // 2))
+        luma = self._backend.upload(f"{name} tiles", touched_tiles(box, height, width))
+        chroma = self._backend.upload(
+            f"{name} quad tiles", touched_tiles(box, height // 2, width // 2)
+        )
         return Planes(luma, chroma, chroma)
 
     def _scratch_for(self, name: str, shape: tuple[int, ...], dtype: type = np.uint8) -> Array:
@@ -136,7 +153,7 @@ class Painter:
         return self._scratch[name]
 
 
-def _touched(box: Rect, rows: int, columns: int) -> Array:
+def touched_tiles(box: Rect, rows: int, columns: int) -> Array:
     tiles = np.zeros(tile_shape((rows, columns)), np.uint8)
     down, across = rows / TILE_ROWS, columns / TILE_COLUMNS
     top, left = int(box.y * down), int(box.x * across)

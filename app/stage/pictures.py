@@ -55,6 +55,13 @@ def whole(image: Image.Image, room: Size) -> Array:
     return _srgb(upright.resize(fitted(upright.size, room), Image.Resampling.LANCZOS), WHITE)
 
 
+def transparent(image: Image.Image, room: Size) -> Array:
+    """RGBA, as large as `room` allows."""
+    upright = _upright(image, room)
+    small = upright.resize(fitted(upright.size, room), Image.Resampling.LANCZOS)
+    return np.dstack([_srgb(small, None), np.asarray(small.convert("RGBA"))[..., 3]])
+
+
 def _upright(image: Image.Image, size: Size) -> Image.Image:
     """In a mode that can be resampled."""
     image.draft(None, (max(size), max(size)))  # a JPEG then decodes at a fraction of its size
@@ -74,7 +81,7 @@ def _white(peak: float) -> float:
     return next((white for white in (1, 255, 65535) if white / 16 < peak <= white), max(peak, 1))
 
 
-def _srgb(image: Image.Image, behind: Rgb) -> Array:
+def _srgb(image: Image.Image, behind: Rgb | None) -> Array:
     alpha = image.getchannel("A") if "A" in image.mode and image.mode != "LAB" else None
     rgb = image.convert("RGB")
     if profile := image.info.get("icc_profile"):
@@ -86,6 +93,6 @@ def _srgb(image: Image.Image, behind: Rgb) -> Array:
                 ImageCms.profileToProfile(source, io.BytesIO(profile), srgb, outputMode="RGB")
                 or rgb
             )
-    if alpha:
+    if alpha and behind:
         rgb = Image.composite(rgb, Image.new("RGB", rgb.size, behind), alpha)
     return np.array(rgb)

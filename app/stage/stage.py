@@ -6,17 +6,21 @@ import cv2
 import numpy as np
 
 from app.picture import Picture
-from app.settings import Settings
+from app.settings import NO_EFFECT, Settings
 from app.stage.blur import BlurredRoom
 from app.stage.canvas import Canvas
+from app.stage.face_light import FaceLight
 from app.stage.geometry import NOWHERE, WHOLE, Rect, Size
 from app.stage.hands import DOT_COLORS, DOT_RADII, Gesture, Hands, Signals
-from app.stage.layout import Director, Placement, slide_room
+from app.stage.layout import Director, Placement, asks_for_page, slide_room
 from app.stage.light import Light
 from app.stage.mapping import Tint
+from app.stage.never_show import Areas
+from app.stage.no_effect import NoEffect
 from app.stage.painter import Disc, Painter
 from app.stage.props import Props
 from app.stage.scenery import Scene, Scenery
+from app.stage.signs.signs import Signs
 from app.stage.slides import Slides
 from app.stage.still import yuv
 from gpu_kernels.backend import Array, Backend
@@ -44,7 +48,7 @@ class Stage:
         self.page_turn = 0  # +1 on the frame that a gesture asks for the next page
 
         self._scenery, self._director = Scenery(self.size, live), Director(self.size)
-        self._light = Light()
+        self._light, self._signs, self._empty_s = Light(), Signs(self.size, live), 0.0
         self._hands: Hands | None = None
         self._alone: tuple[Scene, Rect, Picture] | None = None
         self._speaker: Array = np.zeros((1, 1), np.uint8)
@@ -56,6 +60,7 @@ class Stage:
         self._backend, self._painter = backend, Painter(backend, self.size)
         self._canvases = [Canvas(backend, self.size) for _ in range(CANVASES)]
         self._turns, self._blur = cycle(self._canvases), BlurredRoom(backend, self.size)
+        self._face_light, self._no_effect = FaceLight(backend), NoEffect(backend)
         self._mats: list[tuple[Canvas, Planes]] = []
         self._uploaded: tuple[Picture, Planes] | None = None
 
@@ -65,12 +70,12 @@ class Stage:
     @property
     def problem(self) -> str:
         """Why the backdrop asked for is not the one shown."""
-        return self._scenery.problem
+        return self._scenery.problem or self._signs.problem
 
     @property
     def loading(self) -> bool:
         """The backdrop asked for is on its way."""
-        return self._scenery.loading
+        return self._scenery.loading or self._signs.loading
 
     @property
     def slides(self) -> Slides | None:
@@ -87,9 +92,21 @@ class Stage:
         )
         return placement.window if placement.roundness and not shown.empty else shown
 
-    def compose(self, frame: Frame, matte: Matte, settings: Settings) -> Picture:
-        """The picture is for reading only. It stays as it is for the next three calls."""
+    def shows_card(self, settings: Settings) -> bool:
+        """The user has said that they are away, or nobody has been there for a while."""
+        return settings.away or self._empty_s >= (settings.away_after_s or np.inf)
+
+    def compose(self, frame: Frame, matte: Matte, settings: Settings, areas: Areas = ()) -> Picture:
+        """The picture is for reading only. It stays as it is for the next three calls.
+
+        The never-show `areas` are out of the matte already, and are kept out of the room here.
+        """
         step_s = self._step_s(frame.time_s)
+        is_empty = matte.cues and not (matte.lacking or matte.speaker.any())
+        self._empty_s = self._empty_s + step_s if is_empty and settings.away_after_s else 0.0
+        if self.shows_card(settings):
+            self._speaker, self.gesture, self.page_turn = np.zeros((1, 1), np.uint8), None, 0
+            return self.backdrop(settings)
         scene = self._scenery.scene(settings, step_s)
         camera, slides = (matte.alpha.shape[1], matte.alpha.shape[0]), scene.page is not None
         placement = self._director.place(settings, camera, true_heads(matte), slides, step_s)
@@ -98,12 +115,19 @@ class Stage:
 
         if scene.blur and self.speaker_box.empty:  # with nobody to show, nothing of the camera is
             scene = scene._replace(blur=False)
-        canvas, behind = next(self._turns), self._behind(scene, matte, slide_room(settings))
+        canvas, behind = next(self._turns), self._behind(scene, matte, settings, areas)
         bubble = self._bubble(scene) if placement.roundness and not self.speaker_box.empty else None
         # A key colour must not spill, and a page turn must not change the speaker.
         lit = settings.match_light and not (scene.background.plain or slides)
         tint = self._light.tint(scene.background.mean if lit else None, step_s)
-        self._painter.scene(canvas, behind, matte, placement, tint, bubble)
+        # By the setting, and not by what has loaded: no failure may leave the room on air.
+        if settings.background == NO_EFFECT and not asks_for_page(settings):
+            shown, exposure = self._no_effect.whole(frame, matte, areas), Tint()
+        else:
+            shown, exposure = self._face_light.lit(frame, matte, settings.face_light, step_s)
+        self._painter.scene(canvas, behind, shown, placement, exposure.then(tint), bubble)
+        for slot, sign in enumerate(self._signs.corners(settings)):
+            self._painter.sprite(canvas, slot, *sign)
 
         dot, self.gesture, self.page_turn = self._signals(frame, matte, settings, step_s)
         if laser := self._scenery.props.laser:
@@ -130,10 +154,14 @@ class Stage:
 
     def backdrop(self, settings: Settings) -> Picture:
         """The backdrop alone, with nothing of the camera in it and no use of the back end."""
-        return self._painted(self._scenery.scene(settings, 0), slide_room(settings))
+        scene = self._scenery.scene(settings, 0)  # behind the card too, a deck opens and turns
+        if self.shows_card(settings):
+            return self._signs.card(settings)
+        return self._painted(scene, slide_room(settings))
 
     def close(self) -> None:
         self._scenery.close()
+        self._signs.close()
 
     def _mat(self, level: int) -> tuple[Canvas, Planes]:
         """A canvas, and a backdrop for it with this level in all three planes."""
@@ -159,14 +187,14 @@ class Stage:
             alone = self._alone = scene, room, scene.picture(room)
         return alone[2]
 
-    def _behind(self, scene: Scene, matte: Matte, final_room: Rect) -> Planes:
+    def _behind(self, scene: Scene, matte: Matte, settings: Settings, areas: Areas) -> Planes:
         """The scene on the back end. It is painted and sent there only when it changes."""
         if scene.blur:
-            if self._blur.update(matte) or self._uploaded:
+            if self._blur.update(matte, settings.blur, areas) or self._uploaded:
                 self._uploaded = None
                 self.forget()
             return self._blur.planes
-        room = self.placement.slide
+        room, final_room = self.placement.slide, slide_room(settings)
         gliding = scene.page and room != final_room
         picture = scene.picture(room, sharp=False) if gliding else self._painted(scene, final_room)
         if self._uploaded is None or self._uploaded[0].i420 is not picture.i420:

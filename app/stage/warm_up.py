@@ -9,7 +9,9 @@ from app.stage.canvas import Canvas
 from app.stage.layout import Placement
 from app.stage.mapping import Tint
 from app.stage.painter import Painter
+from app.stage.signs.artwork import Sprite
 from app.stage.stage import Stage
+from gpu_kernels import compose
 from gpu_kernels.backend import Backend
 from gpu_kernels.planes import new_planes
 from segmentation.frame import Frame, Lens
@@ -29,9 +31,9 @@ def warm_up(backend: Backend) -> None:
     for settings in Settings(background="blur"), Settings(layout="bubble"):
         with closing(Stage(backend, size, live=False)) as stage:
             stage.compose(frame, matte, settings)
-    canvas = Canvas(backend, size)
-    Painter(backend, size).scene(
-        canvas, new_planes(backend, size), matte, Placement(mirrored=True), Tint()
-    )
+    canvas, painter = Canvas(backend, size), Painter(backend, size)
+    painter.scene(canvas, new_planes(backend, size), matte, Placement(mirrored=True), Tint())
+    painter.sprite(canvas, 0, Sprite.of_rgba(np.zeros((4, 4, 4), np.uint8)), 2, 2)
+    backend.run(compose.denoise, size, alpha, canvas.planes.y, backend.zeros((1,)))
     backend.download(canvas.i420)
     steps_from_chest(speaker, grid.depth_m, 0, 0)

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from app.settings import Settings
+from app.settings import NO_EFFECT, Settings
 from app.storage.document import Document
 
 # Nobody expects to be invisible, or to show their screen, because of yesterday's call.
-FORGOTTEN = {"hidden", "blank", "step", "share", "region"}
+FORGOTTEN = {"hidden", "away", "blank", "step", "share", "region"}
 OF_THE_DECK = {"page", "notes"}
 
 
@@ -17,6 +17,8 @@ class SettingsStore:
         self.document = Document("settings", Settings, Settings())
         first_page = {"page": 1} if "slides" in overrides else {}
         stored = self.document.load().model_dump(exclude_unset=True, exclude=FORGOTTEN)
+        if stored.get("background") == NO_EFFECT:
+            del stored["background"]
         self.settings = Settings(**stored).changed(**first_page | overrides)
         self._overridden = set(overrides)
 
@@ -25,6 +27,8 @@ class SettingsStore:
         changes = {name: value for name, value in settings if value != getattr(self.settings, name)}
         self._overridden -= changes.keys()
         left_out = FORGOTTEN | (OF_THE_DECK if "slides" in self._overridden else set())
+        if settings.background == NO_EFFECT:  # the next start has the last one that hid the room
+            left_out |= {"background"}
         if "slides" in changes:
             changes |= settings.model_dump(include=OF_THE_DECK)
         elif "notes" in changes and "slides" not in self._overridden:

@@ -1,14 +1,15 @@
 """Going on air, and every place that shows it: the button, the sign and the tray."""
 
-from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel, QMenu, QSystemTrayIcon, QWidget
 
 from app.pipeline.status import Status
+from app.settings import NO_EFFECT
 from app.ui.model import Model
 from app.ui.theme import app_icon, icon
-from app.ui.widgets import button, column, label, restyle
+from app.ui.widgets import button, column, holding, label, restyle
 
 START, STOP = "Start virtual camera", "Stop virtual camera"
 KEYS = "Ctrl+Return"
@@ -54,19 +55,30 @@ def air_sign(model: Model) -> QLabel:
     return sign
 
 
+def room_sign(model: Model) -> QWidget:
+    sign = label("No effect: your room is visible", "exposed")
+    sign.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    holder = holding(column(sign))  # a widget that is shown with no parent becomes a window
+    model.follow(lambda settings: sign.setVisible(settings.background == NO_EFFECT))
+    return holder
+
+
 class Tray(QSystemTrayIcon):
-    def __init__(self, model: Model, window: QWidget, toggle_hidden: Callable[[], None]) -> None:
+    def __init__(self, model: Model, window: QWidget) -> None:
         super().__init__(app_icon(), window)
         self._model, self._window = model, window
         menu = QMenu(window)
         menu.addAction("Show the window", self._raise_window)
         self._air = menu.addAction(START, model.toggle_air)
-        hide = menu.addAction("Hide me", toggle_hidden)
+        hide = menu.addAction("Hide me", partial(model.toggle, "hidden"))
+        away = menu.addAction("Be right back", partial(model.toggle, "away"))
         hide.setCheckable(True)
+        away.setCheckable(True)
         menu.addAction("Quit", QApplication.exit)
         self.setContextMenu(menu)
         self.activated.connect(self._clicked)
         model.follow(lambda settings: hide.setChecked(settings.hidden))
+        model.follow(lambda settings: away.setChecked(settings.away))
         model.ticked.connect(self._show)
         self.setVisible(self.isSystemTrayAvailable())
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from app.settings import EVERYTHING, SMALLEST_REGION, Settings
 from app.stage.geometry import NOWHERE, WHOLE, Rect
 from app.stage.ink import Point, Stroke
-from app.stage.layout import shows_page
+from app.stage.layout import asks_for_page
 from app.stage.props import inked_page
 from app.ui.model import Model
 from app.ui.widgets import describe, row, tool
@@ -55,7 +55,7 @@ class Drawing(QWidget):
 
     def offer(self, settings: Settings) -> None:
         """Only the tools that have something to work on."""
-        self.setVisible(bool(settings.slides or settings.share) and shows_page(settings))
+        self.setVisible(asks_for_page(settings))
         self._buttons["zoom"].setVisible(bool(settings.share))
         if self.tool and (self.isHidden() or self._buttons[self.tool].isHidden()):
             self.take(None)

@@ -1,15 +1,27 @@
 """Controls that are each bound to one setting."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSlider, QStyledItemDelegate, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSlider, QStyledItemDelegate, QWidget
 
 from app.settings import Settings
 from app.ui.model import Model
-from app.ui.widgets import STRETCH, button, column, describe, holding, label, restyle, row
+from app.ui.widgets import (
+    STRETCH,
+    ask_for_path,
+    button,
+    column,
+    describe,
+    holding,
+    label,
+    restyle,
+    row,
+    tool,
+)
 
 STEPS = 100
 
@@ -36,11 +48,15 @@ class Track(QSlider):
 
 
 class Slider(QWidget):
-    """A name and a value over a track. `automatic` is where it rests while the value is None."""
+    """A name and a value, a track, and a line on what it does.
+
+    `automatic` is where it rests while the value is None.
+    """
 
     def __init__(
         self,
         name: str,
+        note: str,
         tip: str,
         span: tuple[float, float],
         written: Callable[[float], str],
@@ -61,7 +77,8 @@ class Slider(QWidget):
         self._auto.setObjectName("auto")
         self._auto.setCheckable(True)
         title = row(label(name), STRETCH, self._value, self._auto)
-        self.setLayout(column(title, self._track, spacing=2))
+        self.note = label(note, "note", wrap=True)
+        self.setLayout(column(title, self._track, self.note, spacing=2))
         self._auto.setVisible(automatic is not None)
 
     def show_value(self, value: float | None) -> None:
@@ -80,12 +97,19 @@ def slider(
     model: Model,
     setting: str,
     name: str,
+    note: str,
     span: tuple[float, float] = (0, 1),
     written: Callable[[float], str] = percent,
     automatic: float | None = None,
 ) -> Slider:
     widget = Slider(
-        name, _tip(setting), span, written, lambda to: model.change(**{setting: to}), automatic
+        name,
+        note,
+        _tip(setting),
+        span,
+        written,
+        lambda to: model.change(**{setting: to}),
+        automatic,
     )
     model.follow(lambda settings: widget.show_value(getattr(settings, setting)))
     return widget
@@ -114,6 +138,44 @@ def choice(model: Model, setting: str, name: str, options: Mapping[Any, str]) ->
 
     model.follow(show)
     return holding(row(label(name), STRETCH, combo))
+
+
+def text(model: Model, setting: str, name: str, longest: int) -> QLineEdit:
+    """It takes effect on Enter or on leaving it, so that no half-typed word goes on air."""
+    widget = QLineEdit(placeholderText=name, maxLength=longest)
+    describe(widget, name, _tip(setting))
+    widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def commit() -> None:
+        if widget.isModified():
+            widget.setModified(False)
+            model.change(**{setting: widget.text()})
+
+    def show(settings: Settings) -> None:
+        if not widget.isModified():
+            widget.setText(getattr(settings, setting))
+
+    widget.editingFinished.connect(commit)
+    widget.returnPressed.connect(widget.clearFocus)  # or the talk's keys would be typed into it
+    model.follow(show)
+    return widget
+
+
+def file(model: Model, setting: str, name: str, suffixes: tuple[str, ...]) -> QWidget:
+    def choose(path: Path | None) -> None:
+        model.change(**{setting: path})
+
+    def show(settings: Settings) -> None:
+        path = getattr(settings, setting)
+        short = path and pick.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 170)
+        pick.setText(f" {short.replace('&', '&&') if path else name + '…'}")
+        remove.setVisible(path is not None)
+
+    pick = button(name, lambda: ask_for_path(pick, name, suffixes, choose), "file", _tip(setting))
+    remove = tool(f"Remove the {name.lower()}", lambda: choose(None), "close")
+    widget = holding(row(pick, remove))
+    model.follow(show)
+    return widget
 
 
 def _tip(setting: str) -> str:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QStandardItem, Q
 from PySide6.QtWidgets import QColorDialog, QMenu
 
 from app.errors import UserError
-from app.settings import Settings
+from app.settings import NO_EFFECT, Settings
 from app.stage.backgrounds import GALLERY, thumbnail
 from app.stage.files import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 from app.storage.backgrounds import OwnBackgrounds
@@ -66,14 +66,16 @@ class Gallery(Tiles):
 
     def _add_tile(self, name: str, rgb: Array | None = None) -> None:
         if name not in self._items:
-            item = self._items[name] = QStandardItem(
-                name.capitalize() if name in GALLERY else Path(name).stem
-            )
+            caption = name.capitalize() if name in GALLERY else Path(name).stem
+            item = self._items[name] = QStandardItem("No effect" if name == NO_EFFECT else caption)
             item.setData(name, Role.UserRole)
             item.setToolTip("" if name in GALLERY else tooltip(name))
             self._list.insertRow(self._color.row(), item)
             self._fit()
-        if rgb is None:
+        if name == NO_EFFECT:
+            self._items[name].setIcon(icon("camera"))
+            self._items[name].setToolTip("Shows your room, until you choose another or quit")
+        elif rgb is None:
             self._app.read(lambda: _readable(name), lambda rgb: self._decorate(name, rgb))
         else:
             self._decorate(name, rgb)

@@ -27,6 +27,7 @@ HELP = {
     "Arrows, Space, Page Down, Page Up": "Next or previous",
     "Home, End": "First or last page",
     "A number, then Enter": "Go to that page",
+    "A": "Be right back, and return",
     "B or .": "Blank the slide",
     "J": "Just me, and back",
     "L, P, H": "Laser, pen, highlighter",
@@ -36,6 +37,7 @@ HELP = {
     "Shift+arrows, +, -": "Move and resize me",
     "Ctrl+1 to Ctrl+7": "Layouts",
     "Ctrl+B": "Hide me",
+    "Ctrl+Shift+M": "The compact window, and back",
     "Ctrl+O": "Open slides",
     "Ctrl+R": "Start or stop recording",
     "Ctrl+Enter": "Start or stop the virtual camera",
@@ -50,8 +52,9 @@ class Keys:
         self._model, self._hint, self._digits, self._typed_s = model, hint, "", 0.0
         self._actions: dict[int, Callable[[], None]] = {
             **{key: partial(model.turn_page, clicks) for key, clicks in CLICKS.items()},
-            Key.Key_B: self._blank,
-            Key.Key_Period: self._blank,  # a clicker's
+            Key.Key_A: partial(model.toggle, "away"),
+            Key.Key_B: partial(model.toggle, "blank"),
+            Key.Key_Period: partial(model.toggle, "blank"),  # a clicker's
             Key.Key_J: toolbar.toggle_just_me,
             Key.Key_L: partial(drawing.take, "laser"),
             Key.Key_P: partial(drawing.take, "pen"),
@@ -77,9 +80,6 @@ class Keys:
             self._actions[key]()
         else:
             event.ignore()
-
-    def _blank(self) -> None:
-        self._model.change(blank=not self._model.settings.blank)
 
 
 def show_keys(parent: QWidget) -> None:

@@ -53,6 +53,9 @@ class Model(QObject):
         self.session.change(**changes)
         self._announce()
 
+    def toggle(self, setting: str) -> None:
+        self.change(**{setting: not getattr(self.settings, setting)})
+
     def turn_page(self, step: int) -> None:
         self.session.turn_page(step)
         self._announce()
@@ -60,6 +63,10 @@ class Model(QObject):
     def toggle_air(self) -> None:
         session = self.session
         self.attempt(session.go_off_air if session.on_air_wanted else session.go_on_air)
+
+    def toggle_recording(self) -> None:
+        session = self.session
+        self.attempt(session.stop_recording if session.recorder.take else session.start_recording)
 
     def attempt(self, act: Callable[[], object]) -> None:
         try:

@@ -45,7 +45,7 @@ class Overlays:
             detail = "Compiling for this computer, once only."
         elif status.source_problem:
             headline, detail = "No picture", "It comes back by itself when the source does"
-        elif not (status.backend and status.source_name):
+        elif not (status.backend and (status.source_name or status.away)):
             headline, detail = "Starting", "Looking for the camera"
         restyle(self._headline, "counting", bool(countdown))
         self._headline.setText(headline)

@@ -5,8 +5,11 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
 
-from app.settings import Settings
-from app.ui.fields import Slider, choice, slider, switch
+from app.settings import LONGEST_CARD, LONGEST_LINE, Settings
+from app.stage.backgrounds import BLUR
+from app.stage.blur import hidden_letters
+from app.stage.files import PICTURE_SUFFIXES
+from app.ui.fields import Slider, choice, file, slider, switch, text
 from app.ui.model import Model
 from app.ui.recording import Microphones
 from app.ui.theme import icon
@@ -16,14 +19,28 @@ from segmentation.methods import METHODS, Parameter
 SIZES = {None: "Automatic", (640, 360): "360p", (1280, 720): "720p", (1920, 1080): "1080p"}
 RATES = {None: "As the camera", 15: "15 fps", 24: "24 fps", 30: "30 fps", 60: "60 fps"}
 QUALITIES = {"auto": "Automatic", "best": "Best", "light": "Light"}
+ROTATIONS = {"0": "None", "90": "90° clockwise", "180": "180°", "270": "90° anticlockwise"}
+ABSENCES = {None: "Never", 10: "After 10 s", 30: "After 30 s", 120: "After 2 min"}
+PARAMETER_NOTES = {
+    "zone": "How far colour may move the outline.",
+    "stage": "Stops after one of the paper's steps.",
+    "deviation": "Higher takes more change for noise.",
+    "rate": "Higher learns a changed room sooner.",
+    "radius": "Higher takes more change for the room.",
+    "scale": "Higher is more tolerant where the room is busy.",
+    "step": "Lower parts you from nearer things.",
+    "coherence": "Higher gives a smoother outline.",
+    "attenuation": "Higher ignores more of the room's own edges.",
+    "color": "Higher trusts colour over the other cues.",
+}
 MARGIN_NOTES = {  # by whether there is depth
     True: "Low trusts colour, high trusts depth.",
     False: "Low trusts colour, high trusts the person network.",
 }
 
 
-def heading(text: str) -> QLabel:
-    return label(text, "heading")
+def heading(words: str) -> QLabel:
+    return label(words, "heading")
 
 
 def page(*items: Item) -> QScrollArea:
@@ -38,13 +55,41 @@ def page(*items: Item) -> QScrollArea:
     return area
 
 
+def look_page(model: Model, gallery: QWidget, presets: QWidget) -> QWidget:
+    blur = slider(model, "blur", "Blur strength", "")
+
+    def show(settings: Settings) -> None:
+        blur.setHidden(settings.background != BLUR)
+        letters = hidden_letters(settings.blur)
+        blur.note.setText(f"Writing over {letters:.0%} of the height may be read.")
+
+    widget = page(
+        heading("Background"),
+        gallery,
+        blur,
+        heading("Presets"),
+        presets,
+        heading("Be right back"),
+        text(model, "away_text", "Words on the card", LONGEST_CARD),
+        file(model, "away_picture", "Picture for the card", PICTURE_SUFFIXES),
+        choice(model, "away_after_s", "If I leave", ABSENCES),
+    )
+    model.follow(show)
+    return widget
+
+
 def speaker_page(model: Model) -> QWidget:
     return page(
-        slider(model, "opacity", "Opacity"),
+        slider(model, "face_light", "Face light", "Brightens you, if your light is poor."),
+        slider(model, "opacity", "Opacity", "Lower lets a slide read through you."),
         switch(model, "mirror", "Mirror me in front of slides"),
         switch(model, "auto_frame", "Keep me in frame"),
         switch(model, "match_light", "Match the background's light"),
         label("Drag yourself on the preview to move, or by a corner to resize.", "note", True),
+        heading("Name tag"),
+        text(model, "name", "Name", LONGEST_LINE),
+        text(model, "title", "Title or pronouns", LONGEST_LINE),
+        file(model, "logo", "Logo", (".svg", *PICTURE_SUFFIXES)),
         heading("Hands (experimental)"),
         switch(model, "pointer", "Dot at my fingertip"),
         switch(model, "gestures", "Turn the page by hand"),
@@ -52,7 +97,7 @@ def speaker_page(model: Model) -> QWidget:
     )
 
 
-def cut_out_page(model: Model, room_scan: QWidget) -> QWidget:
+def cut_out_page(model: Model, room_scan: QWidget, never_show: QWidget) -> QWidget:
     advanced = holding(
         column(
             choice(model, "method", "Method", {name: name for name in METHODS}),
@@ -71,17 +116,22 @@ def cut_out_page(model: Model, room_scan: QWidget) -> QWidget:
 
     fold = button("Advanced", unfold, "next", "Other methods, their parameters, and the cues")
     fold.setObjectName("fold")
-    margin_note = label(MARGIN_NOTES[True], "note", True)
-    reach = slider(model, "reach_m", "Reach", (0.05, 2.55), "{:.2f} m".format, automatic=0.55)
-    model.depth_changed.connect(lambda has_depth: margin_note.setText(MARGIN_NOTES[has_depth]))
+    margin = slider(
+        model, "margin", "Confidence margin", MARGIN_NOTES[True], written="{:.2f}".format
+    )
+    reach_note = "How far behind you the room begins."
+    reach = slider(
+        model, "reach_m", "Reach", reach_note, (0.05, 2.55), "{:.2f} m".format, automatic=0.55
+    )
+    model.depth_changed.connect(lambda has_depth: margin.note.setText(MARGIN_NOTES[has_depth]))
     model.depth_changed.connect(reach.setVisible)
     return page(
         choice(model, "quality", "Quality", QUALITIES),
-        slider(model, "margin", "Confidence margin", written="{:.2f}".format),
-        margin_note,
+        margin,
         reach,
-        slider(model, "softness", "Edge softness"),
+        slider(model, "softness", "Edge softness", "Low is a hard outline, high a feathered one."),
         room_scan,
+        never_show,
         fold,
         advanced,
     )
@@ -93,9 +143,29 @@ def setup_page(model: Model) -> QWidget:
     return page(
         heading("Microphone"),
         Microphones(model),
+        heading("Picture"),
+        choice(model, "rotate", "Rotate", ROTATIONS),
+        switch(model, "flip", "Flip left and right"),
+        switch(model, "crop_bars", "Crop black bars"),
         heading("RealSense camera"),
-        slider(model, "exposure_ms", "Exposure", (0.5, 33), "{:.1f} ms".format, automatic=16),
-        slider(model, "white_balance_k", "White balance", (2800, 6500), "{} K".format, 4650),
+        slider(
+            model,
+            "exposure_ms",
+            "Exposure",
+            "Longer is brighter, but blurs motion.",
+            (0.5, 33),
+            "{:.1f} ms".format,
+            automatic=16,
+        ),
+        slider(
+            model,
+            "white_balance_k",
+            "White balance",
+            "Low suits lamps, high suits daylight.",
+            (2800, 6500),
+            "{} K".format,
+            4650,
+        ),
         choice(model, "mains", "Mains", {"auto": "Automatic", "50": "50 Hz", "60": "60 Hz"}),
         heading("Virtual camera"),
         size,
@@ -116,6 +186,7 @@ class Parameters(QWidget):
         self._sliders = {
             (method, parameter): Slider(
                 parameter.label,
+                PARAMETER_NOTES[parameter.name],
                 f"{parameter.label}. By default {parameter.default:g}.",
                 (parameter.low, parameter.high),
                 parameter.written.format,

@@ -16,18 +16,19 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication
 
-from app.stage.geometry import NOWHERE
+from app.stage.geometry import NOWHERE, WHOLE, Rect
 from app.stage.layout import Placement
 from app.ui.drawing import Drawing
 from app.ui.model import Model
 from app.ui.screen import Screen
-from app.ui.theme import ACCENT
+from app.ui.theme import ACCENT, RED
 
 if TYPE_CHECKING:
-    from segmentation.segmenter import View
+    from app.pipeline.inspection import View
 
 HANDLE_PX, GRIP_PX, INSET_PX = 5, 16, 8
 NUDGE, ZOOM = 0.02, 1.05
+MAGNIFICATION = 3
 SNAP = 0.04  # of the height: a speaker dragged sideways keeps standing on the lower edge
 NUDGES: dict[int, tuple[float, float]] = {
     Qt.Key.Key_Left: (-NUDGE, 0),
@@ -62,6 +63,7 @@ class Preview(Screen):
         self._view: View | None = None
         self._drag: Drag | None = None
         self._hovering = False
+        self._area = QRectF()  # a never-show area, while it is dragged
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Preview")
@@ -75,8 +77,14 @@ class Preview(Screen):
 
     def set_view(self, view: "View | None") -> None:
         self._view = view
+        self._take_tool()
         if self.isVisible():
             self._model.session.watch(self.take, view)
+
+    def look_closely(self, frozen: bool, zoomed: bool) -> None:
+        self._model.session.freeze(frozen)
+        if zoomed == (self.part == WHOLE):
+            self.part = _magnified(0.5, 0.2) if zoomed else WHOLE  # where hair usually is
 
     def showEvent(self, event: QShowEvent) -> None:
         self._model.session.watch(self.take, self._view)
@@ -106,6 +114,8 @@ class Preview(Screen):
         if drag is None:
             self._hover(point)
             return
+        if self._view == "camera":
+            self._area = QRectF(drag.start, point).normalized() & QRectF(self.picture_rect)
         drag.begun |= (point - drag.start).manhattanLength() >= QApplication.startDragDistance()
         if not (drag.begun and drag.on_speaker):
             return
@@ -122,7 +132,12 @@ class Preview(Screen):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         drag, self._drag = self._drag, None
         self._drawing.release()
-        if drag and not drag.begun and self.picture_rect.contains(drag.start.toPoint()):
+        area, self._area = self._area, QRectF()
+        if drag and drag.begun and not area.isEmpty():
+            (x, y), (right, bottom) = map(self.to_picture, (area.topLeft(), area.bottomRight()))
+            drawn = Rect(x, y, right - x, bottom - y).placed_in(self.part)
+            self._model.attempt(lambda: self._model.session.draw_area(drawn))
+        elif drag and not drag.begun and self.picture_rect.contains(drag.start.toPoint()):
             x, y = drag.placement.to_camera(*self.to_picture(drag.start))
             # Beyond the camera's picture is the room, as its upper corner is.
             self._model.session.choose(*((x, y) if 0 <= x < 1 and 0 <= y < 1 else (0, 0)))
@@ -151,7 +166,8 @@ class Preview(Screen):
 
     def is_painted_over(self) -> bool:
         stage = self._model.session.stage
-        return self._hovering or not self._drawing.selection.empty or bool(stage and stage.gesture)
+        selecting = not (self._drawing.selection.empty and self._area.isEmpty())
+        return self._hovering or selecting or bool(stage and stage.gesture)
 
     def paint_over(self, painter: QPainter) -> None:
         stage = self._model.session.stage
@@ -159,6 +175,9 @@ class Preview(Screen):
             painter.setPen(QPen(QColor(ACCENT), 2))
             corners = self.from_picture(part.x, part.y), self.from_picture(part.right, part.bottom)
             painter.drawRect(QRectF(*corners))
+        if not self._area.isEmpty():
+            painter.setPen(QPen(QColor(RED), 2))
+            painter.drawRect(self._area)
         if self._hovering and not (box := self._box()).isEmpty():
             painter.setPen(QPen(QColor(ACCENT), 1.5))
             painter.drawRect(box)
@@ -179,8 +198,9 @@ class Preview(Screen):
         return self._drawing.tool is not None and not self._view
 
     def _take_tool(self) -> None:
-        self._hovering, self._drag = False, None
-        self.setCursor(Cursor.CrossCursor if self._draws() else Cursor.ArrowCursor)
+        self._hovering, self._drag, self._area = False, None, QRectF()
+        aims = self._draws() or self._view == "camera"
+        self.setCursor(Cursor.CrossCursor if aims else Cursor.ArrowCursor)
 
     def _placement(self) -> Placement:
         """A diagnostic view is the camera's picture as it is."""
@@ -205,12 +225,22 @@ class Preview(Screen):
         return None if box.isEmpty() else next(near, None)
 
     def _hover(self, point: QPointF) -> None:
+        if self._view:
+            if self.part != WHOLE and self.picture_rect.contains(point.toPoint()):
+                self.part = _magnified(*self.to_picture(point))
+            return
         corner, inside = self._corner_at(point), self._box().contains(point)
         self._hovering = inside or corner is not None
         if corner is None:
             self.setCursor(Cursor.OpenHandCursor if inside else Cursor.ArrowCursor)
         else:
             self.setCursor(Cursor.SizeBDiagCursor if corner else Cursor.SizeFDiagCursor)
+
+
+def _magnified(x: float, y: float) -> Rect:
+    """The part that leaves this point where it is, so that a click still means the same place."""
+    side = 1 / MAGNIFICATION
+    return Rect(x * (1 - side), y * (1 - side), side, side)
 
 
 def _corners(box: QRectF) -> tuple[QPointF, QPointF]:

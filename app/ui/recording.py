@@ -35,18 +35,12 @@ class RecordButton(QWidget):
         super().__init__()
         self._model, self._meter = model, Meter(model)
         tip = "Record what the call sees, with your voice"
-        self._button = button(RECORD, self._toggle, "record", tip, "Ctrl+R")
+        self._button = button(RECORD, model.toggle_recording, "record", tip, "Ctrl+R")
         self._pause = tool("Pause the recording", self._toggle_pause, "pause")
         self._pause.setCheckable(True)
         self.setLayout(column(line := row(self._button, self._pause), self._meter, spacing=4))
         line.setStretchFactor(self._button, 1)
         model.ticked.connect(self._show)
-
-    def _toggle(self) -> None:
-        session = self._model.session
-        self._model.attempt(
-            session.stop_recording if session.recorder.take else session.start_recording
-        )
 
     def _toggle_pause(self) -> None:
         self._model.attempt(lambda: self._model.session.pause_recording(self._pause.isChecked()))

@@ -43,6 +43,7 @@ class RoomScan(QWidget):
 
     def _show(self, status: Status) -> None:
         possible = bool(status.source_name) and not (status.source_problem or status.idle)
+        possible &= not self._model.settings.away
         under_way = self._due_s is not None or status.scanning
         if under_way and not possible:  # or it would be taken later, with the user back in it
             self._cancel()

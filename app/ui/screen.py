@@ -1,5 +1,6 @@
 """Shows the session's pictures at the least cost: only what has changed is scaled and drawn."""
 
+from math import ceil
 from time import monotonic
 
 import cv2
@@ -17,6 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from app.picture import Picture
+from app.stage.geometry import WHOLE, Rect
 from app.ui.enlarger import Enlarger, shown_size
 from app.ui.theme import RED
 from gpu_kernels.backend import Array
@@ -31,8 +33,9 @@ class Screen(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumSize(400, 225)
+        self.setMinimumSize(328, 188)
         self.picture_rect = QRect()
+        self.part: Rect = WHOLE  # of a view, which fills the screen
         self._on_air = self._painted_over = False
         self._room = 16, 9  # in device pixels
         self._bgra: Array = np.full((18, 32, 4), (36, 30, 27, 255), np.uint8)
@@ -51,7 +54,10 @@ class Screen(QWidget):
         if isinstance(picture, Picture):
             changed, self._bgra = self._enlarger.update(picture, room), self._enlarger.bgra
         else:
-            scaled = cv2.resize(picture, shown_size(picture.shape[1::-1], room))
+            (rows, columns), part = picture.shape[:2], self.part
+            shown = picture[int(part.y * rows) :, int(part.x * columns) :]
+            shown = shown[: ceil(part.height * rows), : ceil(part.width * columns)]
+            scaled = cv2.resize(shown, shown_size((columns, rows), room))
             changed, self._bgra = None, cv2.cvtColor(scaled, cv2.COLOR_RGB2BGRA)
         self._arrived.emit(QRect(*changed or (0, 0, 0, 0)) if self._bgra is before else None)
 

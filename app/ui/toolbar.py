@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from app.settings import Settings
 from app.stage.files import DECK_SUFFIXES
 from app.stage.layout import shows_page
+from app.ui.compact import away_button
 from app.ui.model import Model
 from app.ui.recent_menu import RecentMenu
 from app.ui.share_picker import Choices, SharePicker, look_for_surfaces
@@ -66,11 +67,12 @@ class Toolbar(QWidget):
             widget.setCheckable(True)
             self._layouts[layout] = widget
         self._hide = button(
-            "Hide me", self.toggle_hidden, "hide", "Show the backdrop alone", "Ctrl+B"
+            "Hide me", partial(model.toggle, "hidden"), "hide", "Show the backdrop alone", "Ctrl+B"
         )
         self._hide.setCheckable(True)
         layouts = row(*self._layouts.values(), spacing=2)
-        self.setLayout(row(slides, self._share, self._paging, STRETCH, layouts, self._hide))
+        me = row(self._hide, away_button(model), spacing=2)
+        self.setLayout(row(slides, self._share, self._paging, STRETCH, layouts, me))
         self.setContentsMargins(4, 0, 4, 0)
         model.follow(self._show)
         model.ticked.connect(lambda _: self._show_page(model.settings))
@@ -86,9 +88,6 @@ class Toolbar(QWidget):
     def toggle_just_me(self) -> None:
         there = shows_page(self._model.settings)
         self._model.change(**{"layout": "just-me"} if there else self._before)
-
-    def toggle_hidden(self) -> None:
-        self._model.change(hidden=not self._model.settings.hidden)
 
     def _menu(self) -> QMenu:
         menu, ask = QMenu(self), partial(ask_for_path, self)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from app import backends
 from app.pipeline import production
 from app.pipeline.controls import widescreen
 from app.pipeline.processor import Processor
@@ -170,6 +171,7 @@ def test_the_camera_is_released_while_nobody_looks(rig, monkeypatch):
 def gpu(monkeypatch):
     gpu = CpuBackend()
     gpu.name = "cuda"
+    monkeypatch.setattr(backends, "settled", lambda choice: "cpu" if choice == "cpu" else "cuda")
     monkeypatch.setattr(production, "open_backend", lambda n: CpuBackend() if n == "cpu" else gpu)
     return gpu
 

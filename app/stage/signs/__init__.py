@@ -1,0 +1,1 @@
+"""What is written on the picture: the name tag, the logo and the away card."""

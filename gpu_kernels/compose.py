@@ -10,6 +10,7 @@ import numpy as np
 
 from gpu_kernels.backend import TILE_COLUMNS, TILE_ROWS, Array
 from gpu_kernels.maths import byte, clamp, mix, ramp, real, whole
+from gpu_kernels.planes import BLACK
 
 # The speaker's row. A value is shown as value * GAIN + OFFSET.
 OPACITY, GAIN, OFFSET = range(3)
@@ -23,6 +24,8 @@ CLIP_Y, CLIP_X, CLIP_ROWS, CLIP_COLUMNS, CLIP_RADIUS = range(11, 16)
 # FIRST + i * STEP to SPAN further on, provided that SHOWN_FROM <= i < SHOWN_TO.
 FIRST, STEP, SPAN, SHOWN_FROM, SHOWN_TO = range(5)
 TILE_WORDS = TILE_COLUMNS // 8
+# The face light's row for a plane.
+MEMORY, SHIFT = range(2)
 # A pixel's change, in levels: up to the first it is noise, and from the second it is motion.
 NOISE_LEVELS, MOTION_LEVELS = 5.0, 14.0
 
@@ -155,11 +158,20 @@ def paint_sprite(
     canvas[row, column] = byte(mix(real(canvas[row, column]), real(plane[y, x]), cover))
 
 
-def denoise(y: int, x: int, plane: Array, history: Array, memory: Array) -> None:
+def denoise(y: int, x: int, luma: Array, history: Array, light: Array) -> None:
+    history[y, x] = _steadied(real(luma[y, x]), real(history[y, x]), light[MEMORY])
+
+
+def balance(y: int, x: int, chroma: Array, luma: Array, history: Array, light: Array) -> None:
+    """Denoise U or V, and shift it by a share of the luma, so that black stays black."""
+    value = real(chroma[y, x]) + light[SHIFT] * (real(luma[2 * y, 2 * x]) - BLACK)
+    history[y, x] = _steadied(value, real(history[y, x]), light[MEMORY])
+
+
+def _steadied(value: float, before: float, memory: float) -> int:
     """A recursive mean over time, which lets go of whatever moves."""
-    value, before = real(plane[y, x]), real(history[y, x])
     still = ramp(abs(value - before), MOTION_LEVELS, NOISE_LEVELS)
-    history[y, x] = whole(mix(value, before, memory[0] * still) + 0.5)
+    return byte(mix(value, before, memory * still))
 
 
 def _reached(reach: Array, axis: int, tile: int, count: int) -> tuple[int, int]:

@@ -32,7 +32,7 @@ MOST_GAIN = 3.5
 SKIN_HUES, SKIN_SATURATIONS = (radians(100), radians(152)), (0.02, 0.45)
 USUAL_SKIN = -0.12, 0.16
 SURELY_A_CAST = 0.08  # this far outside the wedge
-STRONGEST_CAST = 12.0  # levels; more would tint black hair
+STRONGEST_CAST = 0.25  # beyond it, the light is coloured on purpose, or this is no face
 MOST_MEMORY = 0.75  # the share of the last picture that a still pixel keeps
 
 
@@ -58,23 +58,24 @@ class FaceLight:
             return matte, Tint()
         self._eased = self._aim + (self._eased - self._aim) * exp(-step_s / EASE_S)
         log_gain, u, v = (strength * self._eased).round(3).tolist()
-        gain = exp(log_gain)
-        # One gain on all three planes is a change of exposure: hue and saturation stay.
-        grey = GREY_CHROMA * (1 - gain)
-        tint = Tint((gain, gain, gain), (BLACK * (1 - gain), grey + u, grey + v))
-        return self._denoised(matte, gain), tint
-
-    def _denoised(self, matte: Matte, gain: float) -> Matte:
-        """A memory m leaves (1 - m) / (1 + m) of the noise's variance, which undoes the gain."""
-        memory = min((gain**2 - 1) / (gain**2 + 1), MOST_MEMORY)
-        if memory < 0.05:
+        if not (log_gain or u or v):
             self._steadied = False
-            return matte
-        if self._history is None or self._history.y.shape != matte.alpha.shape:
-            self._history, self._steadied = new_planes(self._backend, matte.alpha.shape), False
-        numbers = self._backend.upload("denoise", np.array([memory * self._steadied], np.float32))
-        for plane, history in zip(matte.foreground, self._history, strict=True):
-            self._backend.run(compose.denoise, plane.shape, plane, history, numbers)
+            return matte, Tint()
+        # One gain on all three planes is a change of exposure: hue and saturation stay.
+        gain = exp(log_gain)
+        black, grey = BLACK * (1 - gain), GREY_CHROMA * (1 - gain)
+        return self._balanced(matte, gain, u, v), Tint((gain, gain, gain), (black, grey, grey))
+
+    def _balanced(self, matte: Matte, gain: float, u: float, v: float) -> Matte:
+        """A memory m leaves (1 - m) / (1 + m) of the noise's variance, which undoes the gain."""
+        backend, (luma, *chroma) = self._backend, matte.foreground
+        if self._history is None or self._history.y.shape != luma.shape:
+            self._history, self._steadied = new_planes(backend, luma.shape), False
+        memory = min((gain**2 - 1) / (gain**2 + 1), MOST_MEMORY) * self._steadied
+        rows = backend.upload("face light", np.array([[memory, u], [memory, v]], np.float32))
+        backend.run(compose.denoise, luma.shape, luma, self._history.y, rows[0])
+        for i, plane in enumerate(chroma):
+            backend.run(compose.balance, plane.shape, plane, luma, self._history[1 + i], rows[i])
         self._steadied = True
         return replace(matte, foreground=self._history)
 
@@ -99,8 +100,7 @@ def _correction(color: Array, matte: Matte, head: Head) -> Array | None:
     luma, red, blue = cv2.mean(cv2.cvtColor(face, cv2.COLOR_RGB2YCrCb))[:3]
     luma = max(luma, 16.0)  # the hue of black is noise
     u, v = (blue - GREY_CHROMA) / luma, (red - GREY_CHROMA) / luma
-    levels = ramp(_beyond_skin(u, v), 0, SURELY_A_CAST) * luma * exp(log_gain)
-    shift = levels * np.subtract(USUAL_SKIN, (u, v))
+    shift = ramp(_beyond_skin(u, v), 0, SURELY_A_CAST) * np.subtract(USUAL_SKIN, (u, v))
     return np.array([log_gain, *shift * STRONGEST_CAST / max(hypot(*shift), STRONGEST_CAST)])
 
 

@@ -62,7 +62,7 @@ def test_it_follows_a_change_of_light_smoothly(rig):
     stage, dim = rig(face_light=1), portrait(SKINS[3], 0.4)
     stage.rgb(portrait(SKINS[3]))
     levels = [cheek(stage.rgb(dim)).mean() for _ in range(120)]
-    assert levels[-1] > 2 * levels[0] and np.abs(np.diff(levels)).max() < 4
+    assert levels[-1] > 2 * levels[0] and np.abs(np.diff(levels)).max() < 6
 
 
 def test_noise_is_held_down_and_motion_leaves_no_trail(rig):

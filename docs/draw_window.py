@@ -16,6 +16,7 @@ from benchmarks.live.harness import Sink, apart_from_the_user
 from benchmarks.live.window import run_qt
 
 LOOK = {"source": "demo", "slides": SAMPLE_DECK, "page": 4, "layout": "beside", "theme": "dark"}
+TAG = {"name": "Demo presenter", "title": "she/her"}
 LOOKS = 100  # they span the demo's whole gesture
 
 
@@ -29,7 +30,7 @@ def main() -> None:
     application = QApplication([])
     application.setFont(QFont("Inter"))  # the system's own, if that is not installed
     Sink.device = lambda _: "Downstage"
-    with apart_from_the_user(), live_window(LOOK) as window:
+    with apart_from_the_user(), live_window(LOOK | TAG) as window:
         window.resize(1280, 748)
         session = window.model.session
         session.go_on_air()

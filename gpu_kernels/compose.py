@@ -159,19 +159,26 @@ def paint_sprite(
 
 
 def denoise(y: int, x: int, luma: Array, history: Array, light: Array) -> None:
-    history[y, x] = _steadied(real(luma[y, x]), real(history[y, x]), light[MEMORY])
-
-
-def balance(y: int, x: int, chroma: Array, luma: Array, history: Array, light: Array) -> None:
-    """Denoise U or V, and shift it by a share of the luma, so that black stays black."""
-    value = real(chroma[y, x]) + light[SHIFT] * (real(luma[2 * y, 2 * x]) - BLACK)
-    history[y, x] = _steadied(value, real(history[y, x]), light[MEMORY])
-
-
-def _steadied(value: float, before: float, memory: float) -> int:
     """A recursive mean over time, which lets go of whatever moves."""
-    still = ramp(abs(value - before), MOTION_LEVELS, NOISE_LEVELS)
-    return byte(mix(value, before, memory * still))
+    value, before = real(luma[y, x]), real(history[y, x])
+    history[y, x] = byte(mix(value, before, light[MEMORY] * _still(abs(value - before))))
+
+
+def balance(
+    y: int, x: int, chroma: Array, luma: Array, luma_history: Array, history: Array, light: Array
+) -> None:
+    """Denoise U or V, and shift it by a share of the luma, so that black stays black.
+
+    Colour changes too little to tell motion by, so the luma tells it too.
+    """
+    level, before = real(luma[2 * y, 2 * x]), real(history[y, x])
+    value = real(chroma[y, x]) + light[SHIFT] * (level - BLACK)
+    change = max(abs(value - before), abs(level - real(luma_history[2 * y, 2 * x])))
+    history[y, x] = byte(mix(value, before, light[MEMORY] * _still(change)))
+
+
+def _still(change: float) -> float:
+    return ramp(change, MOTION_LEVELS, NOISE_LEVELS)
 
 
 def _reached(reach: Array, axis: int, tile: int, count: int) -> tuple[int, int]:

@@ -66,7 +66,7 @@ def _blurred(matte: Matte, strength: float, shrink: int, areas: Areas) -> Array:
     near_sigma, far_sigma = (_sigma(span, strength) / shrink for span in (NEAR_SIGMAS, FAR_SIGMAS))
     # Cells close to the speaker may hold their hair, so they are left out as well.
     around = cv2.dilate(matte.speaker, np.ones((2 * shrink + 3,) * 2, np.uint8))
-    seen = ((around == 0) & cells_outside(areas, grid.shape)).astype(np.float32)
+    seen = cv2.subtract(cells_outside(areas, grid.shape), around).astype(np.float32)
     weighted = [_shrunk(plane, shrink) for plane in (*(grid.color * seen), seen)]
     room = _filled(cv2.merge(weighted))
     far: Array = cv2.GaussianBlur(room, (0, 0), far_sigma)

@@ -73,9 +73,10 @@ class FaceLight:
             self._history, self._steadied = new_planes(backend, luma.shape), False
         memory = min((gain**2 - 1) / (gain**2 + 1), MOST_MEMORY) * self._steadied
         rows = backend.upload("face light", np.array([[memory, u], [memory, v]], np.float32))
-        backend.run(compose.denoise, luma.shape, luma, self._history.y, rows[0])
         for i, plane in enumerate(chroma):
-            backend.run(compose.balance, plane.shape, plane, luma, self._history[1 + i], rows[i])
+            args = plane, luma, self._history.y, self._history[1 + i], rows[i]
+            backend.run(compose.balance, plane.shape, *args)
+        backend.run(compose.denoise, luma.shape, luma, self._history.y, rows[0])
         self._steadied = True
         return replace(matte, foreground=self._history)
 

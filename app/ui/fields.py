@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSlider, QStyledItemDelegate, QWidget
 
@@ -24,6 +24,7 @@ from app.ui.widgets import (
 )
 
 STEPS = 100
+TYPING_PAUSE_MS = 1500
 
 
 def percent(share: float) -> str:
@@ -141,7 +142,7 @@ def choice(model: Model, setting: str, name: str, options: Mapping[Any, str]) ->
 
 
 def text(model: Model, setting: str, name: str, longest: int) -> QLineEdit:
-    """It takes effect on Enter or on leaving it, so that no half-typed word goes on air."""
+    """It takes effect on Enter or after a pause, so that the call does not watch the typing."""
     widget = QLineEdit(placeholderText=name, maxLength=longest)
     describe(widget, name, _tip(setting))
     widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -152,9 +153,13 @@ def text(model: Model, setting: str, name: str, longest: int) -> QLineEdit:
             model.change(**{setting: widget.text()})
 
     def show(settings: Settings) -> None:
-        if not widget.isModified():
-            widget.setText(getattr(settings, setting))
+        value = getattr(settings, setting)
+        if not widget.isModified() and widget.text().split() != value.split():
+            widget.setText(value)
 
+    pause = QTimer(widget, singleShot=True, interval=TYPING_PAUSE_MS)
+    pause.timeout.connect(commit)
+    widget.textEdited.connect(lambda: pause.start())
     widget.editingFinished.connect(commit)
     widget.returnPressed.connect(widget.clearFocus)  # or the talk's keys would be typed into it
     model.follow(show)

@@ -35,7 +35,7 @@ PARAMETER_NOTES = {
 }
 MARGIN_NOTES = {  # by whether there is depth
     True: "Low trusts colour, high trusts depth.",
-    False: "Low trusts colour, high trusts the person network.",
+    False: "Low trusts colour, high trusts the network.",
 }
 
 
@@ -186,7 +186,7 @@ class Parameters(QWidget):
         self._sliders = {
             (method, parameter): Slider(
                 parameter.label,
-                PARAMETER_NOTES[parameter.name],
+                PARAMETER_NOTES.get(parameter.name, f"By default {parameter.default:g}."),
                 f"{parameter.label}. By default {parameter.default:g}.",
                 (parameter.low, parameter.high),
                 parameter.written.format,

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from time import monotonic
 
-from PySide6.QtCore import QByteArray, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -46,7 +46,7 @@ from segmentation.matte import Cue
 SIDEBAR_PX, HEADER_PX = 332, 36
 FIGURES_EVERY_S = 0.5
 COMPACT_KEYS = "Ctrl+Shift+M"
-SIZES = {False: QSize(1280, 720), True: QSize(360, 296)}  # by whether the window is compact
+SIZES = {False: QSize(1280, 720), True: QSize(360, 276)}  # by whether the window is compact
 
 
 class Window(QMainWindow):
@@ -166,7 +166,7 @@ class Window(QMainWindow):
             self.resize(SIZES[compact].boundedTo(self.screen().availableSize()))
         if was_visible:
             self.show()
-            self.activateWindow()
+            QTimer.singleShot(0, self, self.activateWindow)  # once the old one has lost the focus
 
     def _studio(self) -> QWidget:
         logo = QLabel(pixmap=app_icon().pixmap(26, 26))

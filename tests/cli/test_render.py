@@ -193,3 +193,27 @@ def test_bench_holds_one_batch_of_a_long_source(downstage, monkeypatch):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] - peaks[0] < 2e6  # all 150 frames would take 11 MB
+
+
+def test_a_turned_clip_with_bars_gives_upright_mattes_of_its_whole_size(downstage):
+    picture = np.zeros((48, 96, 3), np.uint8)
+    picture[:, 24:48], picture[:, 48:72] = ORANGE[::-1], 200
+    Path("clip/color").mkdir(parents=True)
+    cv2.imwrite("clip/color/000000.png", picture)
+    Path("clip/camera.json").write_text('{"fps": 30}')
+    look = "--rotate", "90", "--background", "none", "--never-show", "0.6,0,0.4,1"
+    assert (
+        downstage("render", "clip", *look, "--no-model", "--output", "out", "--alpha", "a")[0] == 0
+    )
+    (result,), (matte,) = pngs("out"), pngs("a")
+    assert result.shape[:2] == matte.shape == (96, 48)
+    assert np.abs(result[2, 24] - np.array(ORANGE[::-1])).max() <= 3
+    assert result[52, 24].min() > 190 and result[90, 24].max() < 60
+
+
+@pytest.mark.parametrize(
+    "option", [("--rotate", "45"), ("--never-show", "0.9,0,0.5,1"), ("--name", "x" * 81)]
+)
+def test_a_bad_everyday_option_is_named(downstage, option):
+    status, _, (error,) = downstage("render", *DEMO, *option, "--output", "out")
+    assert status and f"{option[0]} can't be {option[1]}" in error

@@ -52,10 +52,10 @@ def test_an_area_is_drawn_on_the_preview_and_remembered(user, launch):
 def test_backdrop_and_zoom_stay_on_the_preview(user):
     user.turn_to("Cut-out")
     user.click("Black")
-    user.wait(lambda: max(user.previews(0.38, 0.6)) < 9)
+    user.wait(lambda: max(user.previews(0.4, 0.3)) < 9)
     user.click("Zoom")
-    user.wait(lambda: user.previews(0.38, 0.6)[0] > 150)  # the head now reaches there
-    assert np.abs(user.call_sees(shows_speaker)[54, 73].astype(int) - (60, 70, 120)).max() < 6
+    user.wait(lambda: user.previews(0.4, 0.3)[0] > 150)  # the head now reaches there
+    assert np.abs(user.call_sees(shows_speaker)[32, 76].astype(int) - (60, 70, 120)).max() < 6
     user.click("Result")
     assert not user.find("Zoom").isChecked()
     assert all(slider.note.text() for slider in user.window.findChildren(Slider))
@@ -65,7 +65,7 @@ def test_the_compact_window_is_small_on_top_and_runs_the_talk(launch):
     user = launch(background=BACKDROP, slides=SAMPLE_DECK, microphone="none").go_on_air()
     window, full = user.window, user.window.size()
     user.click("Compact window")
-    user.wait(lambda: window.isActiveWindow() and user.session.slides)
+    user.wait(lambda: user.session.slides and window.isActiveWindow())
     assert window.width() == 360 and window.height() < 320 and window.preview.isVisible()
     assert window.windowFlags() & Qt.WindowType.WindowStaysOnTopHint
     user.click("Next page")

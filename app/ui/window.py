@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from time import monotonic
 
-from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -166,7 +166,7 @@ class Window(QMainWindow):
             self.resize(SIZES[compact].boundedTo(self.screen().availableSize()))
         if was_visible:
             self.show()
-            QTimer.singleShot(0, self, self.activateWindow)  # once the old one has lost the focus
+            self.activateWindow()
 
     def _studio(self) -> QWidget:
         logo = QLabel(pixmap=app_icon().pixmap(26, 26))

@@ -69,7 +69,7 @@ def look_page(model: Model, gallery: QWidget, presets: QWidget) -> QWidget:
         blur,
         heading("Presets"),
         presets,
-        heading("Be right back"),
+        heading("Away card"),
         text(model, "away_text", "Words on the card", LONGEST_CARD),
         file(model, "away_picture", "Picture for the card", PICTURE_SUFFIXES),
         choice(model, "away_after_s", "If I leave", ABSENCES),

@@ -19,7 +19,8 @@ RUN = "run", "--source", "demo", "--size", "160x90", "--no-model", "--backend", 
 def test_every_setting_is_an_option_with_help(downstage):
     status, output, _ = downstage("--help")
     assert status == 0
-    assert all(f"  {flag(name)} " in output for name in Settings.model_fields)
+    names = set(Settings.model_fields) - {"camera_areas"}  # --never-show is its option
+    assert all(f"  {flag(name)} " in output for name in names)
     assert all(word in output for word in ("--reach METRES", "--no-depth", "--no-model"))
 
 

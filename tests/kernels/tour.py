@@ -10,11 +10,20 @@ import numpy as np
 from app.pipeline.processor import Processor
 from app.settings import Settings
 from app.sources.demo import Demo
+from app.stage.canvas import Canvas
+from app.stage.face_light import FaceLight
+from app.stage.geometry import Rect
+from app.stage.layout import Placement
+from app.stage.never_show import NeverShow
+from app.stage.painter import Painter
+from app.stage.signs.artwork import Sprite
 from app.stage.warm_up import warm_up
-from segmentation.frame import DepthCamera
+from gpu_kernels.planes import new_planes
+from segmentation.frame import DepthCamera, Frame, Lens
 from segmentation.methods import METHODS
 from segmentation.person.networks import Networks
 from tests.segmentation.studio import NoFaces, ReddishIsHuman, ReddishMatting, Studio
+from tests.stage.rig import figure, matte_of
 
 SIZE = 48, 32
 PLAIN = {"background": "#204060"}
@@ -62,6 +71,22 @@ def tour_fusion(backend):
     steps.append((PLAIN, replace(next(frames), depth_camera=raw)))
     studio.light = 1.0
     yield from _results(backend, studio, "fusion", steps)
+    yield from _everyday(backend)
+
+
+def _everyday(backend):
+    """A dim, blue and noisy speaker under face light, beside a never-show area and a sprite."""
+    (rgb, alpha, heads), random = figure(SIZE), np.random.default_rng(0)
+    light, canvas, painter = FaceLight(backend), Canvas(backend, SIZE), Painter(backend, SIZE)
+    for _ in range(2):
+        rgb = np.uint8(random.normal((50, 50, 70), 3, rgb.shape))
+        matte = matte_of(rgb, alpha, heads, backend=backend)
+        matte, tint = light.lit(Frame(rgb, 0.0, Lens.usual(*SIZE)), matte, 1.0, 0.1)
+        backend.download(matte.foreground.y)
+    matte = NeverShow(backend).without(matte, (Rect(0, 0.8, 1, 0.2),))
+    painter.scene(canvas, new_planes(backend, SIZE[::-1]), matte, Placement(), tint)
+    painter.sprite(canvas, 0, Sprite.of_rgba(random.integers(0, 256, (6, 10, 4), np.uint8)), 2, 4)
+    yield from (result.copy() for result in backend.download(canvas.i420, matte.alpha))
 
 
 def tour_stage(backend):

@@ -18,7 +18,7 @@ from gpu_kernels.backend import Array
 from gpu_kernels.planes import Planes
 
 # In the output's shorter side. The letters can still be read in a call's small tile.
-LETTERS, LOGO_HEIGHT, LOGO_WIDTH = 0.042, 0.11, 0.3
+LETTERS, LOGO_HEIGHT, LOGO_WIDTH = 0.036, 0.11, 0.3
 WIDEST_TAG = 0.46  # of the output's width, so that it stays on its own side
 LARGEST_SVG_BYTES = 10_000_000
 PATIENCE_S = 30.0

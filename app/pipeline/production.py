@@ -97,6 +97,7 @@ class Production(Worker):
         captured, settings = self._inbox.pop(), self._controls.settings
         if captured.feed is not self._learned_from:
             processor.forget()
+            self._inspection = None  # a frozen frame may be another camera's
             self._learned_from, processor.camera = captured.feed, captured.feed.key
         segmenter = processor.segmenter
         if self.weights:
@@ -176,7 +177,7 @@ class Production(Worker):
     def _recover(self, error: Exception) -> None:
         """Trust nothing that the failed step may have left half-written."""
         self._broadcast.offer(Shot(None))
-        self._learned_from, self._inspection, self.cues = None, None, frozenset()
+        self._learned_from, self.cues = None, frozenset()
         if self._backend and self._backend.name != "cpu":
             logging.getLogger(__name__).warning("The GPU failed", exc_info=error)
             self._backend = open_backend("cpu")

@@ -23,8 +23,6 @@ from segmentation.stopwatch import Stopwatch
 from segmentation.tuning import Tuning
 from segmentation.views import View, draw
 
-__all__ = ["Segmenter", "View"]
-
 SCAN_FRAMES = 8  # more would hardly lower the noise, and they are kept for a change of method
 
 

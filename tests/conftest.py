@@ -1,4 +1,5 @@
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -12,6 +13,10 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # No test hears the user's microphone. Those that need sound start a server here.
 PULSE_SOCKET = Path(tempfile.gettempdir(), f"downstage-test-sound-{os.getpid()}")
 os.environ["PULSE_SERVER"] = f"unix:{PULSE_SOCKET}"
+# Under nohup or `&` these are ignored, and the programs that tests signal would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+if hasattr(signal, "SIGHUP"):
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture(autouse=True)

@@ -35,7 +35,7 @@ from segmentation.tuning import Tuning
 
 SIZE = 128, 72  # a kernel is compiled for its arguments' types, whatever their size
 LULL_S = 0.5  # between two kernels of one spell of compiling
-OWN_KERNELS = 33  # those that are not left to the second process
+OWN_KERNELS = 36  # those that are not left to the second process
 
 
 class Compilations(event.Listener):  # type: ignore[misc]

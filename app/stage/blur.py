@@ -70,11 +70,11 @@ def _blurred(matte: Matte, strength: float, shrink: int, areas: Areas) -> Array:
     weighted = [_shrunk(plane, shrink) for plane in (*(grid.color * seen), seen)]
     room = _filled(cv2.merge(weighted))
     far: Array = cv2.GaussianBlur(room, (0, 0), far_sigma)
-    speaker_nearness = cv2.mean(grid.inverse_depth, matte.speaker)[0]
-    if speaker_nearness == 0:
+    speaker_inverse_depth = cv2.mean(grid.inverse_depth, matte.speaker)[0]
+    if speaker_inverse_depth == 0:
         return far
     inverse_depth = _shrunk(grid.inverse_depth * seen, shrink) / np.maximum(weighted[3], 1e-3)
-    sharpness: Array = np.clip((FAR * inverse_depth / speaker_nearness - 1) / (FAR - 1), 0, 1)
+    sharpness: Array = np.clip((FAR * inverse_depth / speaker_inverse_depth - 1) / (FAR - 1), 0, 1)
     sharpness = cv2.GaussianBlur(sharpness, (0, 0), far_sigma)
     near = cv2.GaussianBlur(room, (0, 0), near_sigma)
     return cv2.blendLinear(near, far, sharpness, 1 - sharpness)

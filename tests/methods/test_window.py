@@ -52,7 +52,7 @@ def test_without_depth_the_window_hides_what_needs_it(user):
     user.choose("Quality", "Light")
     assert user.session.settings.quality == "light"
     user.session.change(depth=False)
-    user.wait(lambda: "high trusts the person network" in user.reads())
+    user.wait(lambda: "high trusts the network" in user.reads())
     assert "Reach" not in user.reads()
     user.session.change(depth=True)
     user.wait(lambda: "Reach" in user.reads())

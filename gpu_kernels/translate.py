@@ -1,5 +1,6 @@
 """Prepares a plain function, and the functions that it calls, for one of the two compilers."""
 
+import builtins
 import hashlib
 from collections.abc import Callable
 from types import FunctionType
@@ -21,7 +22,7 @@ def translate(function: Function, compile_helper: Callable[[Function], Function]
         for name, value in _globals_used(function).items()
     }
     code = code.replace(co_consts=tuple(map(single, code.co_consts)))
-    return FunctionType(code, {"__name__": function.__module__, **scope})
+    return FunctionType(code, {"__name__": function.__module__, "__builtins__": builtins, **scope})
 
 
 def cache_name(*functions: Function) -> str:

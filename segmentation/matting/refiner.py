@@ -12,7 +12,7 @@ from segmentation.matte import Head, Matte
 from segmentation.matting.coarse import Coarse
 from segmentation.matting.fine import Fine
 from segmentation.matting.perceptrons import Prior, load
-from segmentation.morphology import blur, dilate
+from segmentation.morphology import blur, dilate, erode
 from segmentation.observation import Observation
 from segmentation.person.keyframes import Belief
 from segmentation.stopwatch import Stopwatch
@@ -49,6 +49,9 @@ class Refiner:
         stale = belief.stale if belief else np.zeros_like(prior)
         least_apart = 1.1 * (tuning.margin - Tuning.margin) / (1 - Tuning.margin)
         coarse.update(seen, prior, stale, people, load(kind, "cells"), least_apart)
+        if belief and seen.surfaces:  # colour does not overrule depth inside what depth has added
+            added = seen.surfaces.smooth & (prior > belief.probability + 0.5)
+            np.maximum(coarse.alpha, erode(added, 1), out=coarse.alpha)
         speaker = (coarse.alpha > 0.5).view(np.uint8)
         spread = blur(coarse.alpha, ZONE_SIGMA * (1 + tuning.feather))
         network = key.probability if key else np.full_like(prior, -1)

@@ -41,7 +41,7 @@ def compare(folders: list[Path], variants: dict[str, str], **overrides: object) 
 
 
 def bare_subtraction(folder: Path, method: str, use_depth: bool) -> Score:
-    """The paper's system alone: no speaker lock, no guard against the light and no soft edge."""
+    """The paper's system alone: not gated by the people found, and with no soft edge."""
     recording, score, parameters = Labelled(folder), Score(), parameters_of(Tuning(method))
     intake = Intake(HOST, recording.size)
     subtractor = Subtractor(intake, MODELS[method])

@@ -28,7 +28,7 @@ def errors(folder: Path) -> list[float]:
 def main() -> None:
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": ""})
     figure, axes = plt.subplots(figsize=(6.4, 3.2), layout="constrained")
-    for label, folder in zip(("Simulated scenes", "Real recordings"), sys.argv[1:], strict=True):
+    for label, folder in zip(("Drawn scenes", "Real webcam clips"), sys.argv[1:], strict=True):
         curve = errors(Path(folder))
         print(label, *(f"{s}: {error:.3f}" for s, error in zip(MARGINS, curve, strict=True)))
         axes.plot(MARGINS, curve, "o-", label=label, markersize=4)

@@ -5,7 +5,6 @@ look, in a shuffled order, so that a busy machine weighs on them all alike.
 """
 
 import argparse
-import os
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import islice
@@ -20,6 +19,7 @@ from app.networks import fetch_light
 from app.settings import Settings
 from app.sources import open_source
 from app.stage.stage import Stage
+from benchmarks.cores import use_one_core
 from gpu_kernels.backend import open_backend
 from segmentation.segmenter import Segmenter
 
@@ -43,9 +43,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", nargs="?", default="demo")
     spec = parser.parse_args().source
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    cv2.setNumThreads(1)
+    use_one_core()
     with closing(open_source(spec, Settings())) as source:
         frames = [
             replace(frame, color=cv2.convertScaleAbs(cv2.resize(frame.color, SIZE), alpha=DIMMED))

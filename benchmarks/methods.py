@@ -5,7 +5,6 @@ For the GPU: --backend cuda --sizes 1920x1080 --methods gmm pbas
 """
 
 import argparse
-import os
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
@@ -19,6 +18,7 @@ from app.networks import fetch_networks
 from app.pipeline.processor import Processor
 from app.settings import Settings
 from app.sources.recording import Recording
+from benchmarks.cores import use_one_core
 from gpu_kernels.backend import open_backend
 from segmentation.baselines.gmm import Mixtures
 from segmentation.baselines.pbas import Samples
@@ -113,9 +113,7 @@ def main() -> None:
     parser.add_argument("--sizes", nargs="+", default=["320x240", "1280x720"])
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
     args = parser.parse_args()
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    cv2.setNumThreads(1)
+    use_one_core()
     for text in args.sizes:
         size = Settings(size=text).size
         room, frames = load(args.recording / "room", size), load(args.recording, size)

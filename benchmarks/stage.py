@@ -1,12 +1,10 @@
 """The stage's share of a frame, on one CPU core: python -m benchmarks.stage [SOURCE]"""
 
 import argparse
-import os
 from contextlib import closing
 from itertools import islice
 from time import perf_counter
 
-import cv2
 import numpy as np
 
 from app.networks import fetch_light
@@ -14,6 +12,7 @@ from app.pipeline.processor import Processor
 from app.settings import Settings
 from app.sources import open_source
 from assets.sample_deck import SAMPLE_DECK
+from benchmarks.cores import use_one_core
 from gpu_kernels.backend import open_backend
 
 FRAMES, WARM_UP = 90, 10
@@ -33,9 +32,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", nargs="?", default="demo")
     spec = parser.parse_args().source
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    cv2.setNumThreads(1)
+    use_one_core()
     with closing(open_source(spec, Settings())) as source:
         frames = list(islice(source.frames(), FRAMES))
     networks = fetch_light(None)

@@ -4,5 +4,5 @@ from multiprocessing import freeze_support
 
 from app.cli import main
 
-freeze_support()  # a bundle starts its screen capture as a copy of itself
+freeze_support()  # a bundle starts its helpers as copies of itself
 raise SystemExit(main())

@@ -2,9 +2,8 @@
 
 import json
 import logging
-import subprocess
-import sys
-from contextlib import suppress
+import threading
+from contextlib import closing, suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from platformdirs import user_cache_path
 
+from app.helper import Helper
 from app.storage.files import write_atomically
 from gpu_kernels.backend import Backend, open_backend
 
@@ -60,18 +60,15 @@ def remembered() -> Verdict | None:
 
 def try_gpu() -> Verdict:
     """In a process of its own, which a faulty driver can take down without harm."""
-    command = [sys.executable, "-m", "app.gpu_trial"]
     try:
-        done = subprocess.run(command, capture_output=True, text=True, timeout=TRIAL_S, check=True)
-        verdict = Verdict(*json.loads(done.stdout.splitlines()[-1]))
-    except subprocess.CalledProcessError as error:
-        cause = error.stderr.strip().rpartition("\n")[2] or f"status {error.returncode}"
+        with closing(Helper("app.gpu_trial:judge_gpu")) as trial:
+            verdict: Verdict = trial.result(TRIAL_S)
+    except Exception as error:  # a package, the compiler or the driver: each raises its own kind
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
         verdict = Verdict(False, f"It failed its trial ({cause}).")
-    except subprocess.TimeoutExpired:
-        verdict = Verdict(False, "It did not finish its trial.")
-    write_atomically(
-        _path(), lambda file: file.write(json.dumps({gpu_at_hand(): verdict}).encode())
-    )
+    if threading.main_thread().is_alive():  # or quitting has cut the trial short
+        record = json.dumps({gpu_at_hand(): verdict}).encode()
+        write_atomically(_path(), lambda file: file.write(record))
     return verdict
 
 

@@ -35,7 +35,7 @@ TO_BT_709 = np.array(
 def opened(path: Path) -> Iterator[InputContainer]:
     with (
         path.open("rb") as file,
-        av.open(file, "r", options=CAUTION, metadata_errors="ignore") as container,
+        av.open(file, "r", options=CAUTION) as container,
     ):
         yield container
 
@@ -67,14 +67,14 @@ class Pictures:
                 if packet.pts is not None and packet.time_base:
                     end = packet.pts + (packet.duration or 0)
                     end_s = max(end_s, float(end * packet.time_base))
-                if packet.size and packet.stream.index == self.stream.index:
+                if packet.size and packet.stream_index == self.stream.index:
                     yield from self._decode(packet)
         except av.FFmpegError:
             self.damaged = True
         yield from self._decode(None)
         self.damaged |= 0 < end_s < (self._container.duration or 0) / av.time_base - MISSING_S
 
-    def _decode(self, packet: "av.Packet[Any] | None") -> list[av.VideoFrame]:
+    def _decode(self, packet: av.Packet[Any] | None) -> list[av.VideoFrame]:
         try:
             return self.stream.decode(packet)
         except av.FFmpegError:

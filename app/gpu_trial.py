@@ -1,6 +1,5 @@
-"""Plays the demo on the GPU and on the CPU, and prints the verdict for `app.backends`."""
+"""Plays the demo on the GPU and on the CPU, and gives the verdict for `app.backends`."""
 
-import json
 from contextlib import closing, suppress
 from itertools import islice
 from time import perf_counter
@@ -49,5 +48,5 @@ def judge(gpu: Backend, cpu: Backend) -> Verdict:
     return Verdict(gpu_ms < cpu_ms, times)
 
 
-if __name__ == "__main__":
-    print(json.dumps(judge(open_backend("cuda"), open_backend("cpu"))))
+def judge_gpu() -> Verdict:
+    return judge(open_backend("cuda"), open_backend("cpu"))

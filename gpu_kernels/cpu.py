@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache, wraps
 from math import prod
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -15,8 +15,6 @@ from numpy.typing import DTypeLike
 
 from gpu_kernels.backend import TILE_COLUMNS, TILE_ROWS, Array, Kernel, Launch
 from gpu_kernels.translate import Function, cache_name, single, translate
-
-T = TypeVar("T")
 
 # Below this many calls of a kernel, waking a second thread costs more than it saves.
 SHARED_FROM = 1_000_000
@@ -76,7 +74,7 @@ class CpuBackend:
 HOST = CpuBackend()
 
 
-def sequential(function: Callable[..., T]) -> Callable[..., T]:
+def sequential[T](function: Callable[..., T]) -> Callable[..., T]:
     """Compile host work that is sequential by nature, as kernels are compiled."""
     compiled = cache(lambda: _cached(translate(function, _inlined), function))
 

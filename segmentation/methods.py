@@ -20,6 +20,7 @@ class MethodInfo:
     location: str  # module.Class, in `segmentation`
     summary: str
     parameters: tuple[Parameter, ...] = ()
+    graph_cut: bool = False  # it needs PyMaxflow, which is an extra
 
 
 _COHERENCE = Parameter("coherence", "Spatial coherence", 0, 20, 6)
@@ -60,16 +61,20 @@ METHODS = {
         "baselines.background_cut.BackgroundCut",
         "A graph cut against the empty room. Needs a room scan",
         (_COHERENCE, Parameter("attenuation", "Attenuation of the room's edges", 0, 1, 1)),
+        graph_cut=True,
     ),
     "temporal": MethodInfo(
         "baselines.temporal.Temporal",
         "A graph cut on motion, colour and the last two frames. Best with a room scan",
         (_COHERENCE, Parameter("color", "Weight of colour", 0, 2, 1)),
+        graph_cut=True,
     ),
     "ldp": MethodInfo(
         "baselines.ldp.Ldp", "Layered dynamic programming. Needs a stereo camera", _LAYERED
     ),
-    "lgc": MethodInfo("baselines.lgc.Lgc", "Layered graph cut. Needs a stereo camera", _LAYERED),
+    "lgc": MethodInfo(
+        "baselines.lgc.Lgc", "Layered graph cut. Needs a stereo camera", _LAYERED, graph_cut=True
+    ),
 }
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from app.cli.options import flag, method_settings, with_settings
 from app.errors import UserError
@@ -14,7 +15,25 @@ ALL = set(Settings.model_fields) - {"camera_areas"}
 LIVE = ALL - {"theme", "compact"}
 OFFLINE = LIVE - {"source", "device", "share", "region", "microphone"}
 
+
+class DeckOrCommand(TyperGroup):
+    """`downstage talk.pdf` stands for `downstage --slides talk.pdf`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, rest, _ = self.make_parser(ctx).parse_args(list(args))
+        if rest and rest[0] not in self.commands and _is_deck(deck := Path(rest[0])):
+            options = [word for word in args[: -len(rest)] if word != "--"]
+            args = [*options, f"--slides={deck.absolute()}", *rest[1:]]
+        return super().parse_args(ctx, args)
+
+
+def _is_deck(path: Path) -> bool:
+    """Any other word is a mistyped command."""
+    return bool(path.suffix) or path.is_dir()
+
+
 commands = typer.Typer(
+    cls=DeckOrCommand,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -37,35 +56,41 @@ def _print_version(asked: bool) -> None:
 
 
 SourceArgument = Annotated[
-    str, typer.Argument(metavar="SOURCE", help=Settings.model_fields["source"].description)
+    str, typer.Argument(metavar="SOURCE", description=Settings.model_fields["source"].description)
 ]
 ClipSeconds = Annotated[
     float | None,
     typer.Option(
         metavar="N",
         callback=_positive,
-        help="Stop this far into the source. By default at its end; 5 for a camera or the demo.",
+        description="Stop this far into the source. By default at its end; 5 for a camera or "
+        "the demo.",
     ),
 ]
 Seconds = Annotated[
     float | None,
-    typer.Option(metavar="N", callback=_positive, help="Stop after this long, not at Ctrl+C."),
+    typer.Option(
+        metavar="N", callback=_positive, description="Stop after this long, not at Ctrl+C."
+    ),
 ]
 
 
-@commands.callback(invoke_without_command=True, subcommand_metavar="[COMMAND]")
+@commands.callback(invoke_without_command=True, subcommand_metavar="[DECK | COMMAND]")
 @with_settings(ALL)
 def window(
     context: typer.Context,
     version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, description="Show the version and exit."
+        ),
     ] = False,
     *,
     overrides: dict[str, Any],
 ) -> int | None:
     """Puts you in front of slides or a background, and offers the result as a webcam.
 
-    With no command it opens the window. With no camera it plays a demo.
+    With no command it opens the window, and in it the slides DECK. With no camera it plays a demo.
     """
     if context.invoked_subcommand:
         if overrides:
@@ -85,7 +110,8 @@ def window(
 def run(
     seconds: Seconds = None,
     record: Annotated[
-        Path | None, typer.Option(metavar="FILE.mp4", help="Record the talk into a new file.")
+        Path | None,
+        typer.Option(metavar="FILE.mp4", description="Record the talk into a new file."),
     ] = None,
     *,
     overrides: dict[str, Any],
@@ -107,15 +133,15 @@ def render(
         Path | None,
         typer.Option(
             metavar="FILE|DIR",
-            help="The result: an .mp4, .mkv, .mov or .webm, or a folder of PNGs.",
+            description="The result: an .mp4, .mkv, .mov or .webm, or a folder of PNGs.",
         ),
     ] = None,
     alpha: Annotated[
         Path | None,
         typer.Option(
             metavar="FILE|DIR",
-            help="The cut-out: a .mov or .webm of the speaker with alpha, or a folder of 8-bit "
-            "PNG mattes at the source's size.",
+            description="The cut-out: a .mov or .webm of the speaker with alpha, or a folder of "
+            "8-bit PNG mattes at the source's size.",
         ),
     ] = None,
     seconds: ClipSeconds = None,
@@ -135,7 +161,7 @@ def render(
 @with_settings(OFFLINE)
 def bench(
     source: SourceArgument,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", description="Print one JSON object.")] = False,
     seconds: ClipSeconds = None,
     *,
     overrides: dict[str, Any],
@@ -153,21 +179,23 @@ def bench(
 @with_settings({"margin", "reach_m", "softness", "depth", "model", "models", "backend"})
 def evaluate(
     recordings: Annotated[
-        list[Path], typer.Argument(metavar="RECORDING...", help="Recording folders with truth/.")
+        list[Path],
+        typer.Argument(metavar="RECORDING...", description="Recording folders with truth/."),
     ],
     method: Annotated[
         list[str] | None,
         typer.Option(
             metavar="NAME[:PARAMETER=N,...]",
-            help="A method to score. May be repeated. Default: all.",
+            description="A method to score. May be repeated. Default: all.",
         ),
     ] = None,
     scan: Annotated[
-        bool, typer.Option("--scan", help="Take each recording's room/ as the room scan.")
+        bool, typer.Option("--scan", description="Take each recording's room/ as the room scan.")
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", description="Print one JSON object.")] = False,
     sheet: Annotated[
-        Path | None, typer.Option(metavar="FILE.png", help="Save a contact sheet of error maps.")
+        Path | None,
+        typer.Option(metavar="FILE.png", description="Save a contact sheet of error maps."),
     ] = None,
     *,
     overrides: dict[str, Any],
@@ -185,7 +213,7 @@ def evaluate(
 @commands.command()
 @with_settings({"source", "calibration", "exposure_ms", "white_balance_k", "mains", "size", "fps"})
 def record(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", description="A new or empty folder.")],
     seconds: Seconds = None,
     *,
     overrides: dict[str, Any],
@@ -202,9 +230,9 @@ def record(
 
 @commands.command()
 def ctl(
-    action: Annotated[str, typer.Argument(metavar="ACTION", help="See above.")],
+    action: Annotated[str, typer.Argument(metavar="ACTION", description="See above.")],
     words: Annotated[
-        list[str] | None, typer.Argument(metavar="[ARGUMENT]", help="What the action takes.")
+        list[str] | None, typer.Argument(metavar="[ARGUMENT]", description="What the action takes.")
     ] = None,
 ) -> None:
     """Drive the running app.
@@ -224,6 +252,16 @@ def ctl(
         argument = str(Path(argument).absolute())  # the app has a working folder of its own
     if answer := send_command(action, argument):
         print(answer)
+
+
+@commands.command()
+def shortcut(
+    remove: Annotated[bool, typer.Option("--remove", description="Take it out again.")] = False,
+) -> None:
+    """Put Downstage into the Start menu, or the applications menu."""
+    from app.shortcut import add_shortcut, remove_shortcut
+
+    print(f"Removed {remove_shortcut()}." if remove else f"Added {add_shortcut()}.")
 
 
 @commands.command()

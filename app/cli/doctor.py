@@ -13,6 +13,7 @@ def doctor(models: Path | None) -> int:
         "Window": software.check_window(),
         "GPU": software.check_gpu(),
         "Weights": software.check_weights(models),
+        "Graph cut": software.check_graph_cut(),
         "LibreOffice": software.check_office(),
     }
     faults = 0

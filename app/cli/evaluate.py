@@ -10,9 +10,10 @@ from app.errors import UserError
 from app.evaluation.score import HEADINGS, Measures, mean
 from app.evaluation.sheet import Cell, contact_sheet
 from app.evaluation.trial import Labelled, Runner, Trial
-from app.outputs.files import drafts_in
+from app.outputs.files import drafts_in, publish
 from app.settings import Settings
 from app.stderr import say
+from app.storage.windows import check_name
 
 Results = dict[str, dict[str, Trial]]  # by method, then by recording
 
@@ -22,6 +23,8 @@ def evaluate(
 ) -> None:
     if sheet and (sheet.suffix.lower() not in (".png", ".jpg") or not sheet.parent.is_dir()):
         raise UserError(f"--sheet can't be {sheet}: name a .png or .jpg in a folder that exists.")
+    if sheet:
+        check_name(sheet)
     results = run_trials(folders, methods, scan)
     if as_json:
         print(json.dumps({method: _report(trials) for method, trials in results.items()}))
@@ -31,7 +34,7 @@ def evaluate(
         rows = [[_cell(method, *item) for item in row.items()] for method, row in results.items()]
         with drafts_in(sheet.parent, sheet) as drafts:
             contact_sheet(rows).save(drafts / sheet.name)
-            (drafts / sheet.name).replace(sheet)
+            publish(drafts / sheet.name, sheet)
 
 
 def run_trials(folders: list[Path], methods: dict[str, Settings], scan: bool) -> Results:
@@ -79,7 +82,7 @@ def _print_table(results: Results) -> None:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         sides = "<<" + ">" * len(HEADINGS)
-        print("  ".join(map("{:{}{}}".format, line, sides, widths)))
+        print("  ".join(map("{:{}{}}".format, line, sides, widths, strict=True)))
     for (method, need), names in notes.items():
         say(f"{method} did not run on {', '.join(names)}. {need}")
 

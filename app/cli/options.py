@@ -66,12 +66,16 @@ def _option(name: str) -> inspect.Parameter:
     if field.annotation is bool:
         default = "On" if field.default else "Off"
         switch = f"{flag(name)}/--no-{flag(name)[2:]}"
-        kind = Annotated[bool | None, typer.Option(switch, help=f"{text} {default} by default.")]
+        kind = Annotated[
+            bool | None, typer.Option(switch, description=f"{text} {default} by default.")
+        ]
     elif name == "parameters":
         text = "One of the method's own parameters. May be repeated."
-        kind = Annotated[list[str] | None, typer.Option(flag(name), metavar="NAME=N", help=text)]
+        kind = Annotated[
+            list[str] | None, typer.Option(flag(name), metavar="NAME=N", description=text)
+        ]
     elif name == "never_show":
-        option = typer.Option(flag(name), metavar="X,Y,W,H", help=f"{text} May be repeated.")
+        option = typer.Option(flag(name), metavar="X,Y,W,H", description=f"{text} May be repeated.")
         kind = Annotated[list[str] | None, option]
     else:
         if get_origin(field.annotation) is Literal:
@@ -79,7 +83,9 @@ def _option(name: str) -> inspect.Parameter:
         if field.default not in (None, "") and name != "region":
             text += f" Default: {field.default}."
         placeholder = PLACEHOLDERS.get(name) or _placeholder(name)
-        kind = Annotated[str | None, typer.Option(flag(name), metavar=placeholder, help=text)]
+        kind = Annotated[
+            str | None, typer.Option(flag(name), metavar=placeholder, description=text)
+        ]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
 
 

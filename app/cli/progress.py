@@ -2,14 +2,11 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
-
-T = TypeVar("T")
 
 COMPILING = "Compiling for this computer, on the first start only."
 
 
-def with_progress(frames: Iterable[T], label: str, total: int | None) -> Iterator[T]:
+def with_progress[T](frames: Iterable[T], label: str, total: int | None) -> Iterator[T]:
     """A bar on a terminal, and nothing anywhere else."""
     if not sys.stderr.isatty():
         yield from frames

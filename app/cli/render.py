@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 
@@ -18,12 +17,12 @@ from app.sources import open_source
 from app.sources.clip import Clip
 from app.sources.source import Source
 from app.stderr import say
+from app.storage.windows import check_name
 from gpu_kernels.backend import Array
 from segmentation.matte import Matte
 
 STREAMS = "color", "depth", "right", "truth"  # a recording's folders of pictures
 
-T = TypeVar("T")
 # Copies what one output needs out of memory that the processor will use again.
 Take = Callable[[Picture, Matte], Array]
 
@@ -58,7 +57,7 @@ def render(
             say(source.notice)
 
 
-def retimed(
+def retimed[T](
     timed: Iterable[tuple[float, T]], source_fps: float, fps: float | None
 ) -> Iterator[tuple[float, T]]:
     """Count time from 0. At another rate, each tick shows the latest frame."""
@@ -114,6 +113,8 @@ def _is_file(path: Path) -> bool:
 def _check_targets(targets: list[Path], settings: Settings) -> None:
     if not targets:
         raise UserError("Say where to write: --output FILE.mp4, --output DIR or --alpha DIR.")
+    for target in targets:
+        check_name(target)
     if len({target.resolve() for target in targets}) < len(targets):
         raise UserError("--output and --alpha name the same place. Give each its own.")
     given = settings.source, settings.background, settings.slides, settings.room

@@ -1,4 +1,4 @@
-"""Checks of the window's libraries, the GPU, the weights and LibreOffice."""
+"""Checks of the window's libraries, the GPU, the weights, the extras and LibreOffice."""
 
 import ctypes
 import os
@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from app import backends, cures
+from app import backends, cures, extras
 from app.doctor.finding import Finding
 from app.networks import weights
+from segmentation.methods import METHODS
 
 
 def window_fault() -> str:
@@ -72,10 +73,19 @@ def check_weights(models: Path | None) -> Iterator[Finding]:
             yield Finding("note", text, "Downstage downloads it when it next starts online.")
 
 
-def check_office() -> Iterator[Finding]:
-    from app.stage.office import PROGRAMS
+def check_graph_cut() -> Iterator[Finding]:
+    methods = ", ".join(name for name, method in METHODS.items() if method.graph_cut)
+    if extras.has_graph_cut():
+        yield Finding("ok", f"PyMaxflow runs the methods {methods}.")
+    else:
+        text = f"Not installed. Only the methods {methods} need PyMaxflow."
+        yield Finding("note", text, extras.GET_GRAPH_CUT)
 
-    if any(map(shutil.which, PROGRAMS)):
+
+def check_office() -> Iterator[Finding]:
+    from app.stage.office import find_office
+
+    if find_office():
         yield Finding("ok", "It opens PPTX and ODP decks.")
     else:
         yield Finding("note", "Not installed. PDFs work; PPTX and ODP decks need it.")

@@ -9,6 +9,7 @@ import cv2
 from app.errors import UserError
 from app.evaluation.score import Score
 from app.evaluation.sheet import error_map
+from app.extras import missing_for
 from app.settings import Settings
 from app.sources.clip import Clip
 from app.sources.recording import Recording, numbered
@@ -46,6 +47,9 @@ class Runner:
         self._segmenter.use_scan(scan)
 
     def take(self, number: int, frame: Frame, truth: Array | None) -> None:
+        if missing := missing_for(self._tuning.method):
+            self.trial.lacking = missing
+            return
         matte, trial = self._segmenter.segment(frame, self._tuning), self.trial
         if trial.lacking is None or not matte.lacking:
             trial.lacking = matte.lacking

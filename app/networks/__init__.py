@@ -12,11 +12,11 @@ from segmentation.person.networks import MattingNetwork, Networks
 
 def fetch_light(models: Path | None) -> Networks:
     """Load MediaPipe's networks, downloading them on first use. It blocks."""
-    wanted, own = [weights.SELFIE, weights.FACE, weights.PORTRAIT], weights.chosen_folder(models)
-    if own and weights.PORTRAIT.fault(own) == "missing":  # a folder that was filled for 0.1.0
-        wanted.pop()
-    selfie, face, *portrait = (LiteNetwork(weights.fetch(one, models)) for one in wanted)
-    return Networks(selfie, face, next(iter(portrait), None))
+    return Networks(
+        selfie=LiteNetwork(weights.fetch(weights.SELFIE, models)),
+        face=LiteNetwork(weights.fetch(weights.FACE, models)),
+        portrait=LiteNetwork(weights.fetch(weights.PORTRAIT, models)),
+    )
 
 
 def fetch_matting(models: Path | None, backend: Backend) -> MattingNetwork:

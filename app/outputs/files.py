@@ -11,6 +11,7 @@ from pathlib import Path
 import cv2
 
 from app.errors import UserError
+from app.storage.windows import check_not_open, patiently
 from gpu_kernels.backend import Array
 
 # Takes an array that nobody changes afterwards, and its time from the start in seconds.
@@ -29,14 +30,20 @@ def png_folder(folder: Path, convert: int | None) -> Iterator[Write]:
         converted = pixels if convert is None else cv2.cvtColor(pixels, convert)
         path.write_bytes(cv2.imencode(".png", converted)[1].data)
 
+    def check_earlier() -> None:
+        for earlier in folder.glob(NUMBERED_PNGS):
+            check_not_open(earlier)
+
+    check_earlier()
     with drafts_in(folder, folder) as drafts:
         with encoders(WAITING) as submit:
             yield lambda pixels, _: submit(save, drafts / next(names), pixels)
+        check_earlier()  # so that two renders never end up mixed
         # The end of a longer render goes, but no other picture that has a number for a name.
         for earlier in itertools.takewhile(Path.is_file, (folder / name for name in names)):
-            earlier.unlink()
+            patiently(earlier.unlink)
         for draft in drafts.iterdir():
-            draft.replace(folder / draft.name)
+            publish(draft, folder / draft.name)
 
 
 @contextmanager
@@ -53,6 +60,18 @@ def drafts_in(folder: Path, target: Path) -> Iterator[Path]:
         if is_new:
             with suppress(OSError):  # it goes only if it is still empty
                 folder.rmdir()
+
+
+def publish(draft: Path, path: Path) -> None:
+    """A finished draft is kept even if it can't take the old file's place."""
+    try:
+        patiently(lambda: draft.replace(path))
+    except PermissionError:
+        places = (path.with_stem(f"{path.stem} ({number})") for number in itertools.count(2))
+        kept = draft.rename(next(place for place in places if not place.exists()))
+        raise UserError(
+            f"Can't replace {path}, which another program may have open. The new one is {kept}."
+        ) from None
 
 
 @contextmanager

@@ -44,7 +44,7 @@ def is_fed_by_another(path: str) -> bool:
     return False
 
 
-def claim(device: str | None) -> "Claim | None":
+def claim(device: str | None) -> Claim | None:
     """The named device, or the first free one. None if there is no driver."""
     known = devices()
     if device and known and os.path.realpath(device) not in known:

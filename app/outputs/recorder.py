@@ -9,6 +9,7 @@ from app.errors import UserError
 from app.outputs.files import WAITING, encoders
 from app.sources.recording import CameraFile
 from app.storage.files import write_atomically
+from app.storage.windows import check_name
 from gpu_kernels.backend import Array
 from segmentation.frame import Frame
 
@@ -21,6 +22,7 @@ JPEG = [
 
 def save_recording(frames: Iterable[Frame], fps: float, folder: Path) -> None:
     """Depth must be aligned. Frames that the camera dropped leave gaps in the numbers."""
+    check_name(folder)
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise UserError(f"{folder} is not an empty folder. Record into a new one.")
     number, start_s = -1, None

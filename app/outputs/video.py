@@ -13,12 +13,14 @@ from av.video.reformatter import ColorRange
 
 from app.decoding import opened
 from app.errors import UserError
-from app.outputs.files import Write, drafts_in, encoders
+from app.outputs.files import Write, drafts_in, encoders, publish
 from app.outputs.sound import Sound
+from app.storage.windows import check_not_open
 from gpu_kernels.backend import Array
 
 TICK_S = Fraction(1, 90_000)
 SMPTE_170M, BT_709 = 6, 1  # FFmpeg's names for the BT.601 matrix, and for sRGB's primaries
+QP_TO_LAMBDA = 118  # FFmpeg's `-qscale N` sets a global quality of N times this
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,11 @@ OPAQUE = {
     ".webm": Encoding("libvpx-vp9", "yuv420p", VP9_OPTIONS),
 }
 WITH_ALPHA = {
-    ".mov": Encoding("prores_ks", "yuva444p10le", {"profile": "4444", "qscale": "4"}),
+    ".mov": Encoding(
+        "prores_ks",
+        "yuva444p10le",
+        {"profile": "4444", "flags": "+qscale", "global_quality": str(4 * QP_TO_LAMBDA)},
+    ),
     ".webm": Encoding("libvpx-vp9", "yuva420p", VP9_OPTIONS),
 }
 
@@ -50,6 +56,7 @@ def video_file(
     encodings, suffix = WITH_ALPHA if alpha else OPAQUE, path.suffix.lower()
     if suffix not in encodings:
         raise UserError(f"Can't write {path}. Name a folder, or end in {', '.join(encodings)}.")
+    check_not_open(path)
     with drafts_in(path.parent, path) as drafts:
         draft = drafts.resolve() / f"video{suffix}"
         with ExitStack() as stack:
@@ -63,14 +70,14 @@ def video_file(
                     packet.duration = round(1 / fps / (packet.time_base or TICK_S))
                     container.mux(packet)
                 if sound and frame:
-                    sound.copy_until(frame.time + 1 / fps)
+                    sound.copy_until((frame.time or 0) + 1 / fps)
 
             with encoders(1) as submit:
                 yield lambda pixels, time_s: submit(encode, video_frame(pixels, alpha, time_s))
             encode(None)
             if sound:
                 sound.finish()
-        draft.replace(path)
+        publish(draft, path)
 
 
 def add_stream(
@@ -78,8 +85,8 @@ def add_stream(
 ) -> av.VideoStream:
     rate = Fraction(fps).limit_denominator(1001)
     stream = cast(av.VideoStream, container.add_stream(encoding.codec, rate, encoding.options))
-    stream.width, stream.height, stream.pix_fmt = *size, encoding.pixels
-    codec = stream.codec_context
+    codec = stream.cctx
+    codec.width, codec.height, codec.pix_fmt = *size, encoding.pixels
     codec.time_base, codec.thread_type = TICK_S, "AUTO"
     codec.colorspace, codec.color_range = SMPTE_170M, ColorRange.MPEG
     codec.color_primaries = codec.color_trc = BT_709

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 NO_SLIDES = "No slides are open. Open a deck first."
 
 
-def act(session: "Session", action: str, argument: str | None) -> str:
+def act(session: Session, action: str, argument: str | None) -> str:
     """Returns what there is to print."""
     if action in PLAIN and argument is None:
         return PLAIN[action](session) or ""
@@ -29,7 +29,7 @@ def act(session: "Session", action: str, argument: str | None) -> str:
     raise UserError(f"Say {' or '.join(meant)}." if meant else f"Say one of: {', '.join(forms)}.")
 
 
-def _change(session: "Session", name: str, value: Any) -> None:
+def _change(session: Session, name: str, value: Any) -> None:
     try:
         session.change(**{name: value})
     except ValidationError as error:
@@ -37,7 +37,7 @@ def _change(session: "Session", name: str, value: Any) -> None:
         raise UserError(f"The {name} can't be {value}: {reason}.") from None
 
 
-def _slides(session: "Session") -> "Slides":
+def _slides(session: Session) -> Slides:
     if session.settings.slides is None:
         raise UserError(NO_SLIDES)
     if session.slides is None:
@@ -45,26 +45,26 @@ def _slides(session: "Session") -> "Slides":
     return session.slides
 
 
-def _turn(session: "Session", clicks: int) -> None:
+def _turn(session: Session, clicks: int) -> None:
     if session.settings.slides is None:
         raise UserError(NO_SLIDES)
     session.turn_page(clicks)
 
 
-def _page(session: "Session", number: str) -> None:
+def _page(session: Session, number: str) -> None:
     count = _slides(session).count
     if not (number.isdecimal() and 1 <= int(number) <= count):
         raise UserError(f"There is no page {number}. Choose 1 to {count}.")
     session.change(page=int(number))
 
 
-def _notes(session: "Session") -> str:
+def _notes(session: Session) -> str:
     if session.settings.shares_screen:
         raise UserError("Notes are not shown while a screen is shared. Share a window instead.")
     return _slides(session).notes(session.settings.page).text
 
 
-def _record(session: "Session", what: str) -> str | None:
+def _record(session: Session, what: str) -> str | None:
     if what in ("pause", "resume"):
         session.pause_recording(what == "pause")
     elif what == "stop":
@@ -85,15 +85,15 @@ def _points(text: str) -> tuple[Point, ...]:
     return points
 
 
-def _draw(session: "Session", tool: Tool, points: str) -> None:
+def _draw(session: Session, tool: Tool, points: str) -> None:
     session.props.ink.begin(inked_page(session.settings), Stroke(tool, _points(points)))
 
 
-def _point(session: "Session", point: str) -> None:
+def _point(session: Session, point: str) -> None:
     session.props.laser = None if point == "none" else _points(point)[0]
 
 
-PLAIN: dict[str, Callable[["Session"], str | None]] = {
+PLAIN: dict[str, Callable[[Session], str | None]] = {
     "next": lambda session: _turn(session, 1),
     "previous": lambda session: _turn(session, -1),
     "blank": lambda session: session.change(blank=not session.settings.blank),
@@ -108,7 +108,7 @@ PLAIN: dict[str, Callable[["Session"], str | None]] = {
     "undo": lambda session: session.props.ink.undo(inked_page(session.settings)),
     "erase": lambda session: session.props.ink.erase(inked_page(session.settings)),
 }
-WITH_ARGUMENT: dict[str, tuple[str, Callable[["Session", str], str | None]]] = {
+WITH_ARGUMENT: dict[str, tuple[str, Callable[[Session, str], str | None]]] = {
     "page": ("N", _page),
     "layout": ("NAME", lambda session, name: _change(session, "layout", name)),
     "preset": ("NAME", lambda session, name: session.change(**Presets().look(name))),

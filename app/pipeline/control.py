@@ -4,7 +4,7 @@ The way in is a socket in a folder that only the user can enter or, on Windows, 
 to which by default only its creator and administrators can write. Nothing listens on a network.
 """
 
-import getpass
+import hashlib
 import json
 import logging
 import sys
@@ -42,7 +42,7 @@ def send_command(command: str, argument: str | None = None) -> str:
 class ControlServer:
     """Serves a session while entered. Of several instances, the first gets the commands."""
 
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, session: Session) -> None:
         self._session, self._address = session, _address()
         self._thread: threading.Thread | None = None
         self._closing = False
@@ -92,5 +92,6 @@ class ControlServer:
 
 def _address() -> str:
     if sys.platform == "win32":
-        return rf"\\.\pipe\downstage-{getpass.getuser()}"
+        # All users' pipes share one folder, so the name stands for the user's own.
+        return rf"\\.\pipe\downstage-{hashlib.sha256(bytes(state_folder())).hexdigest()[:16]}"
     return str(state_folder() / "control")

@@ -28,7 +28,7 @@ class Controls:
     on_air_size: tuple[int, int] | None = None  # the open virtual camera's
     watched: bool = True  # by a call
     preview: Preview | None = None  # None while no window is visible
-    view: "View | None" = None
+    view: View | None = None
     frozen: bool = False  # the view keeps to one frame
     recording: bool = False  # or paused
     recording_size: tuple[int, int] | None = None  # from its first picture on

@@ -4,6 +4,8 @@ from functools import lru_cache
 
 import cv2
 
+from app.errors import UserError
+from app.extras import missing_for
 from app.picture import Picture
 from app.settings import Region, Settings
 from app.sources.bars import Bars
@@ -31,6 +33,8 @@ class Processor:
         self.forget()
 
     def process(self, frame: Frame, settings: Settings) -> tuple[Picture, Matte]:
+        if missing := missing_for(settings.method):
+            raise UserError(missing)
         self.stopwatch.start()
         self._orient(frame, settings)
         frame = self.frame = self.orientation.frame(frame)

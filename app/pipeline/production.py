@@ -118,7 +118,7 @@ class Production(Worker):
             self._turn_page(processor.stage.page_turn)
         return 0.0
 
-    def _inspect(self, processor: "Processor", matte: Matte, settings: Settings) -> None:
+    def _inspect(self, processor: Processor, matte: Matte, settings: Settings) -> None:
         """A view may show the room, so it bypasses the output thread."""
         from app.pipeline.inspection import Inspection
 
@@ -146,7 +146,7 @@ class Production(Worker):
         if settings.model and not self.weights:
             self.weights = WeightsLoader(settings.models)
 
-    def _processor_for(self, size: tuple[int, int]) -> "Processor":
+    def _processor_for(self, size: tuple[int, int]) -> Processor:
         from app.pipeline.processor import Processor
 
         asked = self._controls.settings.backend

@@ -4,20 +4,19 @@ Numba compiles on one core. On the first start, a second process takes the matti
 and this one finds them in the cache once it has done the rest.
 """
 
-import subprocess
-import sys
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import replace
 from math import inf
 from time import monotonic
-from typing import cast
 
 import cv2
 import numpy as np
 from numba.core import event
 
 from app.errors import UserError
+from app.helper import Helper
 from app.stage.warm_up import warm_up
 from gpu_kernels.backend import Array, Backend, BackendName, open_backend
 from gpu_kernels.cpu import CpuBackend
@@ -35,6 +34,7 @@ from segmentation.tuning import Tuning
 
 SIZE = 128, 72  # a kernel is compiled for its arguments' types, whatever their size
 LULL_S = 0.5  # between two kernels of one spell of compiling
+SECOND_PROCESS_S = 600.0
 OWN_KERNELS = 36  # those that are not left to the second process
 
 
@@ -65,15 +65,14 @@ class Compilations(event.Listener):  # type: ignore[misc]
 
 
 class SecondProcess(event.Listener):  # type: ignore[misc]
-    """Starts when the cache first misses. A bundle has no interpreter to start."""
+    """Starts when the cache first misses."""
 
     def __init__(self, backend: BackendName) -> None:
-        self._command = [sys.executable, "-m", "app.pipeline.rehearsal", backend]
-        self.process: subprocess.Popen[bytes] | None = None
+        self._backend = backend
+        self.process: Helper | None = None
 
     def on_start(self, _: object) -> None:
-        if self.process is None and not getattr(sys, "frozen", False):
-            self.process = subprocess.Popen(self._command, stderr=subprocess.DEVNULL)
+        self.process = self.process or Helper(f"{__name__}:compile_second_half", self._backend)
 
     def on_end(self, _: object) -> None:
         return
@@ -113,12 +112,19 @@ def compile_ahead(backend: BackendName = "cpu") -> None:
             _segment(Idle())
             _take(launcher)
         if second.process:
-            with event.trigger_event("numba:compile"):  # so that the progress bar stays
-                second.process.wait()
+            # The event keeps the progress bar up. What the helper fails at is compiled below.
+            with event.trigger_event("numba:compile"), suppress(Exception):
+                second.process.result(SECOND_PROCESS_S)
     finally:
         if second.process:
-            second.process.kill()
+            second.process.close()
     _segment(launcher)
+    warm_up(launcher)
+
+
+def compile_second_half(backend: BackendName) -> None:
+    launcher = open_backend(backend)
+    _matte(launcher)
     warm_up(launcher)
 
 
@@ -131,7 +137,7 @@ def _segment(backend: Backend) -> None:
     dimmed, flat = replace(raw, color=color - color // 8), replace(aligned, depth=None)
     segmenter = Segmenter(backend)
     for number, frame in enumerate((aligned, raw, dimmed, dimmed, flat)):
-        segmenter.networks = Networks(bust, bust, None, bust) if number else None
+        segmenter.networks = Networks(bust, bust, bust, bust) if number else None
         segmenter.segment(replace(frame, time_s=number / 3), Tuning())
 
 
@@ -151,9 +157,3 @@ def _matte(backend: Backend) -> None:
     key = Detail(backend.zeros((2, *cells)), Window(0, 0, *cells), 1.0, fields[0], fields[0])
     fine.refine(np.zeros((*cells, COLOR_FIELDS), np.float32), fields, key, "matting", Tuning(), 0.1)
     backend.download(fine.alpha)
-
-
-if __name__ == "__main__":
-    chosen = open_backend(cast(BackendName, sys.argv[1]))
-    _matte(chosen)
-    warm_up(chosen)

@@ -40,7 +40,7 @@ class Room:
     def notice(self) -> str:
         return self.problem or (SET_ASIDE if self.set_aside else "")
 
-    def prepare(self, processor: "Processor", settings: Settings) -> None:
+    def prepare(self, processor: Processor, settings: Settings) -> None:
         """Bring the segmenter's scan up to date before it sees a frame."""
         try:
             if self._loaded != (processor.segmenter, settings.room):
@@ -57,7 +57,7 @@ class Room:
         except UserError as error:
             self.problem = str(error)
 
-    def observe(self, processor: "Processor", frame: Frame, matte: Matte) -> None:
+    def observe(self, processor: Processor, frame: Frame, matte: Matte) -> None:
         """Take note of what the segmenter has made of a frame."""
         if Cue.SCAN in matte.cues or not self.scanned:
             self._misfit_since_s, self.set_aside = None, False
@@ -73,7 +73,7 @@ class Room:
         except UserError as error:
             self.wish, self.problem, self._frames = "", str(error), []
 
-    def _collect(self, processor: "Processor", frame: Frame, matte: Matte) -> None:
+    def _collect(self, processor: Processor, frame: Frame, matte: Matte) -> None:
         self.problem = ""
         refused = "The room was not scanned" + ", and the last scan stays" * self.scanned
         if matte.speaker.any():
@@ -86,7 +86,7 @@ class Room:
             scans.save_scan(processor.camera, self._frames)
             self.wish, self._frames = "", []
 
-    def _use(self, processor: "Processor", frames: list[Frame]) -> None:
+    def _use(self, processor: Processor, frames: list[Frame]) -> None:
         if frames or self.scanned:
             processor.use_scan(frames)
         self.scanned, self.set_aside, self._misfit_since_s = bool(frames), False, None

@@ -72,12 +72,12 @@ class Session:
         return self._controls.settings
 
     @property
-    def stage(self) -> "Stage | None":
+    def stage(self) -> Stage | None:
         processor = self.production.processor
         return processor.stage if processor else None
 
     @property
-    def slides(self) -> "Slides | None":
+    def slides(self) -> Slides | None:
         """The deck that the settings name, once it has opened."""
         slides = stage.slides if (stage := self.stage) else None
         return slides if slides and slides.path == self.settings.slides else None
@@ -135,7 +135,7 @@ class Session:
         clear_s = min(controls.screen_clear_s, controls.clock() + PUT_AWAY_S)
         controls.screen_clear_s = inf if private_on_screen else clear_s
 
-    def watch(self, preview: Preview | None, view: "View | None" = None) -> None:
+    def watch(self, preview: Preview | None, view: View | None = None) -> None:
         """Have each picture, or a diagnostic view of it, handed to `preview`."""
         self._controls.preview, self._controls.view = preview, view
         self._wake()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING
 
 from app.pipeline.worker import explain
 from app.settings import Quality
@@ -23,10 +23,8 @@ TOO_SLOW = (
 LOADING = "The best quality is loading. Until then, the light one is in use."
 LOADING_FROM_S = 3.0  # a start from the disk is not worth a message
 
-T = TypeVar("T")
 
-
-class Fetch(Generic[T]):
+class Fetch[T]:
     """Tried again until it works, or until `closed` is set."""
 
     def __init__(self, fetch: Callable[[], T], closed: threading.Event) -> None:

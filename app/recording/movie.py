@@ -14,6 +14,7 @@ from app.errors import UserError
 from app.outputs.video import Encoding, add_stream, video_frame
 from app.recording.chapters import ROOM, Chapters
 from app.recording.microphone import RATE_HZ, Sound
+from app.storage.windows import check_name
 from gpu_kernels.backend import Array
 
 # With no look-ahead, a picture is on the disk within a fragment's time.
@@ -45,6 +46,7 @@ def claim(path: Path) -> Path:
     """Make the file, empty, so that nobody else does."""
     if path.suffix.lower() != ".mp4":
         raise UserError(f"Can't record into {path}. Give a name that ends in .mp4.")
+    check_name(path)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(exist_ok=False)
@@ -62,9 +64,9 @@ class Movie:
             self._file = opened.enter_context(av.open(str(path), "w", "mp4", options=FRAGMENTED))
             self._file.metadata["comment"] = ROOM
             self._video = add_stream(self._file, LIVE_H264, size, fps)
-            self._video.codec_context.thread_count = 1 + size[0] * size[1] // 2_000_000
+            self._video.cctx.thread_count = 1 + size[0] * size[1] // 2_000_000
             self._audio = self._file.add_stream("aac", RATE_HZ, layout="mono")
-            self._audio.bit_rate = SOUND_BITS_A_SECOND
+            self._audio.cctx.bit_rate = SOUND_BITS_A_SECOND
             self._file.start_encoding()
             self.chapters = Chapters(path)
             opened.callback(self.chapters.close)

@@ -8,6 +8,7 @@ import os
 from typing import Any, cast
 
 from app.errors import UserError
+from app.helper import Helper
 from app.sharing.desktop import Desktop, Surface
 from gpu_kernels.backend import Array
 
@@ -22,11 +23,9 @@ class QtDesktop:
     """It is its own grabber, of the surface opened last."""
 
     def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
-        self._process.start()
-        far_end.close()
+        self._pipe, far_end = multiprocessing.Pipe()
+        with far_end:
+            self._helper = Helper(f"{__name__}:_serve", far_end)
 
     def surfaces(self) -> list[Surface]:
         return cast(list[Surface], self._ask("surfaces"))
@@ -34,7 +33,7 @@ class QtDesktop:
     def thumbnails(self, surfaces: list[Surface]) -> list[Array | None]:
         return [cast(Array | None, self._ask("thumbnail", surface)) for surface in surfaces]
 
-    def open(self, surface: Surface) -> "QtDesktop":
+    def open(self, surface: Surface) -> QtDesktop:
         self._ask("open", surface)
         return self
 
@@ -43,8 +42,7 @@ class QtDesktop:
 
     def close(self) -> None:
         self._pipe.close()
-        self._process.kill()
-        self._process.join()
+        self._helper.close()
 
     def _ask(self, *request: object) -> object:
         try:
@@ -52,7 +50,7 @@ class QtDesktop:
             if not self._pipe.poll(PATIENCE_S):
                 raise TimeoutError
             answer = self._pipe.recv()
-        except (OSError, EOFError):
+        except OSError, EOFError:
             raise UserError(
                 "The screen can't be captured. Allow Downstage to record it, and share it again."
             ) from None

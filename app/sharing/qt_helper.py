@@ -1,7 +1,6 @@
 """The process that captures with Qt Multimedia. It answers `app.sharing.qt`."""
 
 import os
-import signal
 import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -27,22 +26,21 @@ POLL_S, THUMBNAIL_PATIENCE_S = 0.01, 0.5
 ARROW = (0, 0), (0, 17), (4, 13), (7, 20), (10, 19), (7, 12), (12, 12)
 
 
-def serve(pipe: "Connection[object, tuple[str, ...]]") -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which ends this
+def serve(pipe: Connection[object, tuple[str, ...]]) -> None:
     os.environ["QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM"] = "1"  # no icon in the Dock
-    application, helper = QGuiApplication(["downstage"]), Helper()
+    application, capturer = QGuiApplication(["downstage"]), Capturer()
     with suppress(EOFError, OSError):
         while True:
             application.processEvents()
             if pipe.poll(POLL_S):
                 name, *arguments = pipe.recv()
                 try:
-                    pipe.send(getattr(helper, name)(*arguments))
+                    pipe.send(getattr(capturer, name)(*arguments))
                 except UserError as error:
                     pipe.send(error)
 
 
-class Helper:
+class Capturer:
     def __init__(self) -> None:
         self._session, self._sink = QMediaCaptureSession(), QVideoSink()
         self._session.setVideoSink(self._sink)

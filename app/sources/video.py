@@ -29,10 +29,10 @@ class Video(Source):
 
     def _frames(self, pictures: Pictures) -> Iterator[Frame]:
         stream, developer = pictures.stream, None
-        if not stream.width:
+        if not stream.cctx.width:
             raise UserError(f"{self.path} is damaged or far too large. {SIZE_CURE}")
-        checked_size((stream.width, stream.height), self.path)
-        self.fps, self.count, stream.thread_type = pictures.fps, stream.frames or None, "AUTO"
+        checked_size((stream.cctx.width, stream.cctx.height), self.path)
+        self.fps, self.count, stream.cctx.thread_type = pictures.fps, stream.frames or None, "AUTO"
         for picture, time_s in pictures:
             if developer is None:
                 developer = Developer(picture, stream)

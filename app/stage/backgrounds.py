@@ -6,7 +6,7 @@ from contextlib import closing
 from functools import lru_cache, partial
 from math import isinf
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import cv2
 import numpy as np
@@ -16,9 +16,11 @@ from app.settings import NO_EFFECT
 from app.stage.files import VIDEO_SUFFIXES
 from app.stage.geometry import Size
 from app.stage.still import PLAIN, Rgb, Still
-from app.stage.video import Frames, Loop, picture_frames, video_frames
 from assets.backgrounds import DRAWINGS, draw
 from gpu_kernels.backend import Array
+
+if TYPE_CHECKING:  # only a file needs it, and it needs Python 3.13
+    from app.stage.video import Frames
 
 BLUR = "blur"
 # Blur and no effect stand for a plain colour wherever the camera is not at hand.
@@ -44,7 +46,11 @@ def open_background(name: str, size: Size, live: bool) -> Background:
         return Still.of_color(color, size)
     rgb, shown_s = _first_frame(name, size)
     first = Still.of_rgb(rgb)
-    return first if isinf(shown_s) else Loop(first, shown_s, partial(_frames, name, size), live)
+    if isinf(shown_s):
+        return first
+    from app.stage.video import Loop
+
+    return Loop(first, shown_s, partial(_frames, name, size), live)
 
 
 def thumbnail(name: str, size: Size) -> Array:
@@ -75,6 +81,8 @@ def _first_frame(name: str, size: Size) -> tuple[Array, float]:
         return next(frames)
 
 
-def _frames(name: str, size: Size) -> Frames:
+def _frames(name: str, size: Size) -> "Frames":
+    from app.stage.video import picture_frames, video_frames
+
     path = Path(name)
     return (video_frames if path.suffix.lower() in VIDEO_SUFFIXES else picture_frames)(path, size)

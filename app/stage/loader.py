@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 from threading import Event, Lock, Thread
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 from app.errors import UserError
 from app.stage.files import stamp
@@ -17,11 +17,7 @@ class Closable(Protocol):
     def close(self) -> None: ...
 
 
-Name = TypeVar("Name", bound=str | os.PathLike[str])
-T = TypeVar("T", bound=Closable)
-
-
-class Loader(Generic[Name, T]):
+class Loader[Name: str | os.PathLike[str], T: Closable]:
     """Holds the last thing that opened well.
 
     Live, a thread opens it, opens it again when the file changes, and puts a failure in `problem`.

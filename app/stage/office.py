@@ -19,13 +19,9 @@ if TYPE_CHECKING:
     from app.stage.builds import Outline
 
 PATIENCE_S = 180
-# Its installers for Windows and macOS leave the PATH alone.
-PROGRAMS = (
-    "soffice",
-    "libreoffice",
-    r"C:\Program Files\LibreOffice\program\soffice.exe",
-    "/Applications/LibreOffice.app/Contents/MacOS/soffice",
-)
+REGISTRY_KEY = r"SOFTWARE\LibreOffice\UNO\InstallPath"
+# Or Windows would look for a program in the current folder first.
+os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112  It is spelt so.
 # The container of an old .ppt, and of any newer file that Office has encrypted.
 COMPOUND_FILE = bytes.fromhex("d0cf11e0")
 
@@ -35,6 +31,21 @@ def conversion_notice(path: Path) -> str:
     return lost if path.suffix.lower() in OFFICE_SUFFIXES else ""
 
 
+def find_office() -> str | None:
+    """Its installers for Windows and macOS leave the PATH alone."""
+    places = ["soffice", "libreoffice"]
+    if sys.platform == "darwin":
+        places.append("/Applications/LibreOffice.app/Contents/MacOS/soffice")
+    if sys.platform == "win32":
+        import winreg
+
+        for root in (winreg.HKEY_CURRENT_USER, winreg.HKEY_LOCAL_MACHINE):
+            with suppress(OSError):
+                places.append(str(Path(winreg.QueryValue(root, REGISTRY_KEY), "soffice")))
+        places.append(os.path.expandvars(r"%ProgramFiles%\LibreOffice\program\soffice"))
+    return next(filter(None, map(shutil.which, places)), None)
+
+
 @contextmanager
 def converted_to_pdf(path: Path) -> Iterator[tuple[Path, list["Outline"]]]:
     """With an outline of its slides, which for an old .ppt is empty."""
@@ -42,8 +53,7 @@ def converted_to_pdf(path: Path) -> Iterator[tuple[Path, list["Outline"]]]:
     from app.stage.impress import outline_of
 
     _check(path)
-    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
-    if program is None:
+    if (program := find_office()) is None:
         raise UserError(
             f"Opening {path} needs LibreOffice. Install it, or export the slides as a PDF."
         )
@@ -85,15 +95,40 @@ def _check(path: Path) -> None:
 
 def _run(command: list[str]) -> None:
     quiet = subprocess.DEVNULL
-    with subprocess.Popen(
-        command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
-    ) as process:
+    with (
+        subprocess.Popen(
+            command,
+            stdin=quiet,
+            stdout=quiet,
+            stderr=quiet,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        ) as process,
+        _ending_its_children(process.pid),
+        suppress(subprocess.TimeoutExpired),
+    ):
+        process.wait(PATIENCE_S)
+
+
+@contextmanager
+def _ending_its_children(pid: int) -> Iterator[None]:
+    """soffice only starts the real program, which must end too if it hangs or is interrupted."""
+    if sys.platform == "win32":
+        import win32api
+        import win32con
+        import win32job
+
+        job = win32job.CreateJobObject(None, "")
+        process = win32api.OpenProcess(win32con.PROCESS_ALL_ACCESS, False, pid)
+        with suppress(win32api.error):  # it may have ended already
+            win32job.AssignProcessToJobObject(job, process)
         try:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(PATIENCE_S)
+            yield
         finally:
-            if process.poll() is None:  # out of time, or interrupted
-                if sys.platform == "win32":
-                    process.kill()
-                else:
-                    os.killpg(process.pid, signal.SIGKILL)  # soffice only starts the real program
+            win32job.TerminateJobObject(job, 1)
+    else:
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # none is left
+                os.killpg(pid, signal.SIGKILL)

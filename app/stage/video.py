@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
-from queue import Empty, Queue
+from queue import Empty, Queue, ShutDown
 from threading import Thread
 
 import numpy as np
@@ -29,7 +29,7 @@ def video_frames(path: Path, size: Size) -> Frames:
 
     with reading(path, "a video", "Save it again as MP4."), opened(path) as container:
         pictures = Pictures(container)
-        if pictures.stream.width * pictures.stream.height > LARGEST_VIDEO_PIXELS:
+        if pictures.stream.cctx.width * pictures.stream.cctx.height > LARGEST_VIDEO_PIXELS:
             raise UserError(f"{path} is larger than 8K. Save a smaller copy.")
         developer, held, since_s = None, None, 0.0
         for frame, time_s in pictures:
@@ -66,17 +66,16 @@ class Loop:
     def __init__(self, first: Still, first_s: float, frames: Callable[[], Frames], live: bool):
         self._shown, self._left_s, self._live = first, first_s, live
         self._ahead: Queue[tuple[Still, float] | UserError] = Queue(AHEAD)
-        self._closed = False
         self._thread = Thread(target=self._decode, args=(frames,), name="video", daemon=True)
         self._thread.start()
 
     def advance(self, step_s: float) -> Still:
         """Live, a late frame is not waited for: the video slows down instead."""
         self._left_s -= step_s
-        while self._left_s < 1e-4 and not self._closed:
+        while self._left_s < 1e-4:
             try:
                 upcoming = self._ahead.get(block=not self._live)
-            except Empty:
+            except (Empty, ShutDown):
                 self._left_s = 0.0
                 break
             if isinstance(upcoming, UserError):
@@ -86,21 +85,17 @@ class Loop:
         return self._shown
 
     def close(self) -> None:
-        self._closed = True
-        with suppress(Empty):
-            while True:
-                self._ahead.get_nowait()
+        self._ahead.shutdown(immediate=True)
         self._thread.join()
 
     def _decode(self, frames: Callable[[], Frames]) -> None:
         skip = 1
-        try:
-            while True:
-                with closing(frames()) as once:
-                    for rgb, shown_s in islice(once, skip, None):
-                        if self._closed:
-                            return
-                        self._ahead.put((Still.of_rgb(rgb), shown_s))
-                skip = 0
-        except UserError as error:
-            self._ahead.put(error)
+        with suppress(ShutDown):
+            try:
+                while True:
+                    with closing(frames()) as once:
+                        for rgb, shown_s in islice(once, skip, None):
+                            self._ahead.put((Still.of_rgb(rgb), shown_s))
+                    skip = 0
+            except UserError as error:
+                self._ahead.put(error)

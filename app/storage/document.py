@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -15,13 +14,12 @@ from app.storage.files import (
     sole_use,
     write_atomically,
 )
-
-T = TypeVar("T")
+from app.storage.windows import patiently
 
 FORMAT = 1
 
 
-class Document(Generic[T]):
+class Document[T]:
     """NAME.json holds `{"format": 1, NAME: content}`."""
 
     def __init__(self, name: str, kind: type[T], empty: T) -> None:
@@ -47,7 +45,7 @@ class Document(Generic[T]):
 
     def _read(self) -> T:
         try:
-            stored = json.loads(self.path.read_bytes())
+            stored = json.loads(patiently(self.path.read_bytes))
             check_format(stored["format"], FORMAT)
             return self._adapter.validate_python(stored[self._name])
         except FileNotFoundError:

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from app.errors import UserError
+from app.storage.windows import patiently
 
 NAME = "downstage"
 PATIENCE_S = 20.0  # with another instance that is saving
@@ -57,7 +58,7 @@ def sole_use(path: Path) -> Iterator[None]:
             lock = make_private(state_folder()) / f"{path.name}.lock"
             held.enter_context(FileLock(lock, PATIENCE_S))
             for draft in drafts_of(path):
-                draft.unlink()
+                patiently(draft.unlink)
         except Timeout:
             raise UserError(f"Another Downstage is stuck saving {path}. Close it.") from None
         except OSError as error:
@@ -83,12 +84,13 @@ def write_atomically(path: Path, write: Callable[[IO[bytes]], object]) -> None:
                 write(file)
                 file.flush()
                 os.fsync(file.fileno())
-            Path(draft).replace(path)
+            patiently(lambda: Path(draft).replace(path))
         finally:
             Path(draft).unlink(missing_ok=True)
     except OSError as error:
         raise UserError(
-            f"Cannot save {path}: {error.strerror}. Check the folder's rights and the free space."
+            f"Cannot save {path}: {error.strerror}. Check the folder's rights and the free space, "
+            "and that no other program has the file open."
         ) from error
 
 
@@ -100,7 +102,7 @@ def set_aside(path: Path, error: Exception) -> str:
     place = next(place for place in places if not place.exists())
     logging.getLogger(__name__).warning("%s %s: %r", path, trouble, error)
     try:
-        path.rename(place)
+        patiently(lambda: path.rename(place))
     except OSError as failure:
         raise UserError(
             f"{path} {trouble} and cannot be moved ({failure.strerror}). Move it away yourself."

@@ -21,6 +21,7 @@ from app.storage.files import (
     sole_use,
     write_atomically,
 )
+from app.storage.windows import patiently
 from segmentation.frame import DepthCamera, Frame, Lens
 
 FORMAT = 1
@@ -52,7 +53,7 @@ def load_scan(key: str) -> list[Frame]:
         with suppress(UserError), sole_use(path):
             pass
     try:
-        return _frames(path, path.read_bytes())
+        return _frames(path, patiently(path.read_bytes))
     except FileNotFoundError:
         return []
     except OSError as error:
@@ -68,9 +69,12 @@ def delete_scan(key: str) -> None:
     with sole_use(path := scan_path(key)):
         try:
             for file in path.parent.glob(f"{path.stem}.*"):
-                file.unlink()
+                patiently(file.unlink)
         except OSError as error:
-            raise UserError(f"Cannot delete {error.filename}: {error.strerror}.") from error
+            raise UserError(
+                f"Cannot delete {error.filename}: {error.strerror}. Check its rights, and that no "
+                "other program has it open."
+            ) from error
 
 
 def _frames(path: Path, content: bytes) -> list[Frame]:

@@ -1,5 +1,7 @@
 """Opens the window on a live session."""
 
+import ctypes
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from threading import Event
@@ -9,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.pipeline.control import ControlServer
 from app.pipeline.session import Session
+from app.shortcut import APPLICATION_ID
 from app.signals import on_request_to_end
 from app.storage.log import start_log
 from app.storage.settings import SettingsStore
@@ -21,6 +24,8 @@ FONT_PX = 13
 def open_window(overrides: dict[str, Any]) -> int:
     """Run until the user quits. `overrides` are the settings given on the command line."""
     start_log()
+    if sys.platform == "win32":
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID(APPLICATION_ID)
     application = QApplication(["downstage"])
     application.setApplicationName("Downstage")
     application.setDesktopFileName("downstage")

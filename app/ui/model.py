@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -14,8 +14,6 @@ from app.pipeline.worker import explain
 from app.settings import Settings
 from app.storage.settings import SettingsStore
 from segmentation.matte import Cue
-
-T = TypeVar("T")
 
 TICK_MS, HIDDEN_TICK_MS, SAVE_AFTER_MS = 125, 500, 500
 DROPOUT_S = 1.5
@@ -80,7 +78,7 @@ class Model(QObject):
         show(self.settings)
         self.changed.connect(show)
 
-    def read(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
+    def read[T](self, work: Callable[[], T], then: Callable[[T], object]) -> None:
         """Do `work` on a thread, and hand its result to `then` back on this one."""
         self._reader.submit(work).add_done_callback(lambda done: self._finished.emit((done, then)))
 
@@ -126,7 +124,7 @@ class Model(QObject):
         settings = self.settings
         self.write(lambda: self.store.save(settings))
 
-    def _finish(self, job: tuple[Future[T], Callable[[T], object]]) -> None:
+    def _finish[T](self, job: tuple[Future[T], Callable[[T], object]]) -> None:
         done, then = job
         if self.signalsBlocked():
             return

@@ -75,7 +75,7 @@ class Preview(Screen):
             lambda status: self.set_on_air(status.on_air and not (self._view or status.stand_in))
         )
 
-    def set_view(self, view: "View | None") -> None:
+    def set_view(self, view: View | None) -> None:
         self._view = view
         self._take_tool()
         if self.isVisible():

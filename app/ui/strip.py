@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class Pages(QAbstractListModel):
     """Only the pages in view are ever asked for."""
 
-    slides: "Slides | None" = None
+    slides: Slides | None = None
     page = 1
     awaited = False  # a thumbnail in view was not ready
 

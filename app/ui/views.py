@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 AMBER, BLUE, ORANGE = "#ffb800", "#4084ff", "#ff7a1a"
 # A name, a tooltip, and each colour's meaning.
-VIEWS: dict["View | None", tuple[str, str, dict[str, str]]] = {
+VIEWS: dict[View | None, tuple[str, str, dict[str, str]]] = {
     None: ("Result", "What the call sees", {}),
     "white": ("White", "You on white, which shows dark fringes", {"#fff": "backdrop"}),
     "black": ("Black", "You on black, which shows light fringes", {"#000": "backdrop"}),
@@ -60,7 +60,7 @@ class Views(QWidget):
         self.setLayout(row(*self._group.buttons(), STRETCH, self._freeze, self._zoom, spacing=2))
         self.setContentsMargins(4, 0, 4, 0)
 
-    def pick(self, view: "View | None") -> None:
+    def pick(self, view: View | None) -> None:
         self._group.buttons()[list(VIEWS).index(view)].click()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -80,7 +80,7 @@ class Views(QWidget):
             self.pick("white")
         self._preview.look_closely(frozen, zoomed)
 
-    def _choose(self, view: "View | None") -> None:
+    def _choose(self, view: View | None) -> None:
         if view is None:
             self._freeze.setChecked(False)
             self._zoom.setChecked(False)

@@ -1,6 +1,5 @@
 """The Gibbs energy that the graph-cut methods share, and its exact minimum."""
 
-import maxflow
 import numpy as np
 
 from gpu_kernels.backend import Array
@@ -27,6 +26,8 @@ def contrast_bonds(steps: Array, coherence: float, attenuation: Array | float = 
 
 def min_cut(evidence: Array, bonds: Array) -> Array:
     """The mask that holds the most `evidence` (log-odds), less the bonds that its outline cuts."""
+    import maxflow  # an extra, which the rest of this file does without
+
     graph = maxflow.GraphFloat(evidence.size, 2 * evidence.size)
     nodes = graph.add_grid_nodes(evidence.shape)
     for weights, direction in zip(bonds, (_RIGHT, _RIGHT.T), strict=True):

@@ -96,7 +96,9 @@ class Keyframes:
             if self._collect(grid):
                 belief = self._closer(networks, grid) if area(interest) == 0 else None
         if self._is_late(grid):  # no frame waits for the matting network: the other stands in
-            self._key = self._ask(Networks(networks.selfie, networks.face), grid, shown, belief)
+            self._key = self._ask(
+                Networks(networks.selfie, networks.face, networks.selfie), grid, shown, belief
+            )
             belief = None
         belief = belief or self._carry(grid)
         if self._key and self._key.time_s != grid.time_s and (networks.matting or not has_depth):
@@ -148,7 +150,7 @@ class Keyframes:
             flow = Flow(grid, window, MATTING_FLOW_SIZE)
             return Keyframe(answer, window, gain, flow, grid.time_s, grid.shape)
         self._mirrored, answer = not self._mirrored, Future[Answer]()
-        network = networks.portrait or networks.selfie
+        network = networks.portrait
         answer.set_result(Answer(crop.look(network, intake, grid, window, self._mirrored)))
         flow = Flow(grid, window, LIGHT_FLOW_SIZE)
         return Keyframe(answer, window, gain, flow, grid.time_s, grid.shape, now if key else None)

@@ -37,5 +37,5 @@ class MattingNetwork(Protocol):
 class Networks:
     selfie: Network  # the quickest: it gives a second opinion, and stands in for the others
     face: Network
-    portrait: Network | None = None  # MediaPipe's larger one, which makes the quality `light`
+    portrait: Network  # MediaPipe's larger one, which makes the quality `light`
     matting: MattingNetwork | None = None  # with it, the quality is `best`

@@ -32,7 +32,7 @@ class Box(NamedTuple):
     width: int
     height: int
 
-    def holds(self, other: "Box") -> bool:
+    def holds(self, other: Box) -> bool:
         across = 0 <= other.x - self.x <= self.width - other.width
         return across and 0 <= other.y - self.y <= self.height - other.height
 

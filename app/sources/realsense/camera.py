@@ -129,7 +129,11 @@ def devices() -> list[Any]:
     try:
         return sorted(context().query_devices(), key=lambda device: _info(device, "serial_number"))
     except RuntimeError as error:
-        raise explained(error, "the RealSense") from None
+        reason = " ".join(str(error).split())
+        raise UserError(
+            f"The RealSense SDK can't look for cameras ({reason}). Webcams do not need it. "
+            f"If you have a RealSense: {cures.allow_realsense()}"
+        ) from None
 
 
 def _info(device: Any, name: str) -> str:

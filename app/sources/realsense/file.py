@@ -7,7 +7,7 @@ from typing import Any
 
 from app.errors import UserError
 from app.settings import Settings
-from app.sources.realsense.sdk import sdk
+from app.sources.realsense.sdk import context_without_cameras, sdk
 from app.sources.realsense.streams import POLL_MS, Streams
 from app.sources.source import camera_mode
 from segmentation.frame import Frame
@@ -21,7 +21,8 @@ class RealSenseFile(Streams):
         if not path.is_file():
             raise UserError(f"There is no file called {spec}.")
         try:
-            self._choose(sdk().context().load_device(os.fsencode(path)), *camera_mode(settings))
+            device = context_without_cameras().load_device(os.fsencode(path))
+            self._choose(device, *camera_mode(settings))
         except RuntimeError as error:
             raise self._unreadable(error) from None
 
@@ -38,7 +39,7 @@ class RealSenseFile(Streams):
 
     def _framesets(self) -> Iterator[Any]:
         self.close()
-        pipeline, config = sdk().pipeline(), sdk().config()
+        pipeline, config = sdk().pipeline(context_without_cameras()), sdk().config()
         config.enable_device_from_file(os.fsencode(self._path), repeat_playback=False)
         for mode in [self._color, self._depth[1]] if self._depth else [self._color]:
             config.enable_stream(mode.stream_type(), mode.format(), mode.fps())

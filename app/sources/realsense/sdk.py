@@ -28,6 +28,11 @@ def context() -> Any:
     return sdk().context()
 
 
+def context_without_cameras() -> Any:
+    """For files, which must open where the system can't list cameras."""
+    return sdk().context({"device-mask": int(sdk().product_line.sw_only)})
+
+
 def explained(error: RuntimeError, name: str) -> UserError:
     reason = " ".join(str(error).split())
     if any(words in reason.lower() for words in ("permission denied", "power state", "access")):

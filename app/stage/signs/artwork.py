@@ -1,15 +1,15 @@
 """Words and files -> the pictures of the signs."""
 
-import multiprocessing
 import os
+from contextlib import closing
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from app.errors import UserError
+from app.helper import Helper
 from app.stage import pictures
 from app.stage.files import reading
 from app.stage.geometry import Size
@@ -57,7 +57,7 @@ class Sprite:
 
 
 def draw_tag(words: Words, size: Size) -> Sprite:
-    return Sprite.of_rgba(_by_qt("tag", *words.lines, LETTERS * min(size), WIDEST_TAG * size[0]))
+    return Sprite.of_rgba(by_qt("tag", *words.lines, LETTERS * min(size), WIDEST_TAG * size[0]))
 
 
 def draw_logo(path: Path, size: Size) -> Sprite:
@@ -68,11 +68,11 @@ def draw_logo(path: Path, size: Size) -> Sprite:
     with reading(path, "an SVG drawing", "Save it again as plain SVG or as PNG."):
         if path.stat().st_size > LARGEST_SVG_BYTES:
             raise UserError(f"{path} has over {LARGEST_SVG_BYTES // 10**6} MB. Save it as PNG.")
-        return Sprite.of_rgba(_by_qt("svg", str(path), room))
+        return Sprite.of_rgba(by_qt("svg", str(path), room))
 
 
 def draw_words(words: Words, size: Size) -> Still:
-    return Still.of_rgb(_by_qt("card", *words.lines, size)[..., :3].copy())
+    return Still.of_rgb(by_qt("card", *words.lines, size)[..., :3].copy())
 
 
 def draw_picture(path: Path, size: Size) -> Still:
@@ -84,17 +84,13 @@ def _halved(plane: Array) -> Array:
     return cv2.resize(plane, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
-def _by_qt(drawing: str, *args: object) -> Array:
+def by_qt(drawing: str, *args: object) -> Array:
     """In a process of its own: Qt needs a main thread, which the commands have other uses for."""
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
+    with closing(Helper(f"app.stage.signs.qt_helper:{drawing}", *args)) as helper:
         try:
-            return pool.apply_async(_draw, (drawing, *args)).get(PATIENCE_S)
-        except (ImportError, multiprocessing.TimeoutError) as error:
+            rgba: Array = helper.result(PATIENCE_S)
+        except (ImportError, TimeoutError, ChildProcessError) as error:
             raise UserError(
                 f"Qt could not draw the {drawing}. Run `downstage doctor` to see what it lacks."
             ) from error
-
-
-def _draw(drawing: str, *args: object) -> Array:
-    rgba: Array = getattr(import_module("app.stage.signs.qt_helper"), drawing)(*args)
     return rgba

@@ -1,5 +1,7 @@
+import ctypes
 import os
 import signal
+import sys
 import tempfile
 from pathlib import Path
 
@@ -7,8 +9,13 @@ import pytest
 
 import app  # noqa: F401  Fixes the kernel cache's place before the user's folders are redirected.
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
 
+if WINE:  # it lacks this function, and shutil can do without it
+    del sys.modules["_winapi"].CopyFile2
+os.environ["PYTHONPATH"] = str(ROOT)  # for `python -m app`, from any folder
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # No test hears the user's microphone. Those that need sound start a server here.
 PULSE_SOCKET = Path(tempfile.gettempdir(), f"downstage-test-sound-{os.getpid()}")
@@ -26,6 +33,8 @@ def private_folders(tmp_path_factory, monkeypatch):
     for kind in ("CONFIG_HOME", "DATA_HOME", "STATE_HOME", "CACHE_HOME", "RUNTIME_DIR"):
         (home / kind).mkdir(mode=0o700)
         monkeypatch.setenv(f"XDG_{kind}", str(home / kind))
+    for kind in ("APPDATA", "LOCAL_APPDATA", "PROGRAMS", "MYVIDEO"):  # platformdirs, on Windows
+        monkeypatch.setenv(f"WIN_PD_OVERRIDE_{kind}", str(home / kind))
     (home / "models").mkdir()
     monkeypatch.setenv("DOWNSTAGE_MODELS", str(home / "models"))
 

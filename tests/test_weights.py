@@ -1,4 +1,5 @@
 import hashlib
+import shutil
 import socket
 import subprocess
 import sys
@@ -71,7 +72,7 @@ def test_the_user_s_folder_is_only_read(server, tmp_path):
 def test_first_use_ends_with_working_networks(server, tmp_path, models, monkeypatch, capfd):
     for name in "SELFIE", "FACE", "PORTRAIT", "RVM":
         one = getattr(weights, name)
-        (tmp_path / "served" / one.name).symlink_to(models / one.name)
+        shutil.copyfile(models / one.name, tmp_path / "served" / one.name)
         monkeypatch.setattr(weights, name, replace(one, url=server.address + one.name))
     networks = fetch_networks(None, HOST)
     grey = np.full((*networks.selfie.input_shape, 3), 0.5, np.float32)

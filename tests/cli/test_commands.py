@@ -1,8 +1,9 @@
+import os
 import signal
 import subprocess
 import sys
 from pathlib import Path
-from threading import Thread, main_thread
+from threading import Thread
 
 import pytest
 
@@ -14,6 +15,7 @@ from tests.pipeline.rig import wait_until
 from tests.sources.recordings import write_recording
 
 RUN = "run", "--source", "demo", "--size", "160x90", "--no-model", "--backend", "cpu"
+NO_DEVICES = "devices' names" if sys.platform == "win32" else "Name a video file or a folder"
 
 
 def test_every_setting_is_an_option_with_help(downstage):
@@ -54,7 +56,7 @@ def test_help_loads_no_heavy_library():
         ("render in --alpha a --background gone.png", "gone.png"),
         ("render in --alpha a --slides [b]gone.pdf", "[b]gone.pdf"),
         ("render demo --size 160x90 --alpha a --room in", "is 64x48, but the source is 160x90"),
-        ("render in --output /dev/null", "Name a video file or a folder"),
+        (f"render in --output {os.devnull}", NO_DEVICES),
         ("bench in --colour", "No such option: --colour"),
         ("record", "See `downstage record --help`"),
         ("--size 64x48 bench in", "Put --size after `bench`"),
@@ -88,7 +90,7 @@ def test_run_streams_obeys_ctl_and_ends_on_the_backdrop(downstage, monkeypatch):
                 statuses.append(commands(["ctl", command], standalone_mode=False))
             wait_until(sees_speaker)
         finally:
-            signal.pthread_kill(main_thread().ident, signal.SIGTERM)
+            signal.raise_signal(signal.SIGTERM)
 
     thread = Thread(target=presenter)
     thread.start()
@@ -109,3 +111,22 @@ def test_the_window_gets_only_the_settings_given(downstage, monkeypatch):
     monkeypatch.setattr("app.ui.main.open_window", lambda overrides: given.append(overrides) or 3)
     assert downstage("--source", "demo", "--no-mirror", "--reach", "0.5")[0] == 3
     assert given == [{"source": "demo", "mirror": False, "reach_m": 0.5}]
+
+
+@pytest.mark.parametrize(
+    "arguments", ["talk.pdf --no-mirror", "--no-mirror talk.pdf", "--no-mirror -- talk.pdf"]
+)
+def test_a_deck_in_a_command_s_place_opens_in_the_window(downstage, monkeypatch, arguments):
+    given = []
+    monkeypatch.setattr("app.ui.main.open_window", lambda overrides: given.append(overrides))
+    assert downstage(*arguments.split())[0] == 0
+    assert given == [{"slides": Path("talk.pdf").absolute(), "mirror": False}]
+
+
+def test_users_text_is_not_expanded(tmp_path):
+    """Windows leaves patterns and variables to the program."""
+    (tmp_path / "talk1.pdf").touch()
+    command = [sys.executable, "-m", "app", "render", "demo", "--alpha", tmp_path / "mattes"]
+    deck = tmp_path / "talk[1] %PATH% 日本.pdf"
+    result = subprocess.run([*command, "--slides", deck], capture_output=True, encoding="utf-8")
+    assert deck.name in result.stderr

@@ -12,6 +12,7 @@ from app.doctor import devices, software
 from app.networks import weights
 from app.outputs import loopback
 from app.sources.realsense import camera, sdk
+from tests.marks import on_linux
 from tests.sources.software_camera import Bus, SoftwareCamera
 
 
@@ -36,26 +37,29 @@ def told(findings):
 
 
 def test_it_reports_each_topic_and_changes_nothing(downstage, monkeypatch):
-    Bus(monkeypatch).plug(slow := SoftwareCamera(usb="2.1"))
     home = Path(os.environ["DOWNSTAGE_MODELS"]).parent
     before = set(home.rglob("*"))
     status, output, errors = downstage("doctor")
-    assert (status, errors, set(home.rglob("*")), slow.color.get_active_streams()) == (
-        1,
-        [],
-        before,
-        [],
-    )
-    for words in "USB 2", "apt install v4l2loopback-dkms", "udev", "GPU", weights.SELFIE.url:
+    assert (status, errors, set(home.rglob("*"))) == (1, [], before)
+    cures = ("apt install v4l2loopback-dkms", "udev") if sys.platform == "linux" else ("OBS",)
+    for words in *cures, "GPU", weights.SELFIE.url:
         assert words in output
 
 
+def test_a_realsense_on_usb_2_is_noted_and_not_started(downstage, monkeypatch):
+    Bus(monkeypatch).plug(slow := SoftwareCamera(usb="2.1"))
+    assert "USB 2" in downstage("doctor")[1]
+    assert slow.color.get_active_streams() == []
+
+
+@on_linux
 def test_a_module_that_is_only_not_loaded(tmp_path):
     create(tmp_path / "modules" / os.uname().release / "updates/dkms/v4l2loopback.ko.xz")
     said = told(devices.check_virtual_camera())
     assert "not loaded. Run `sudo modprobe v4l2loopback exclusive_caps=1" in said
 
 
+@on_linux
 @pytest.mark.parametrize(
     ("offers", "said"),
     [(2, "ok: Downstage"), (1, "in use now"), (3, "lacks exclusive_caps"), (None, "usermod -aG")],
@@ -82,6 +86,7 @@ def test_obs_s_camera(monkeypatch, name, said):
         assert said in told(devices.check_virtual_camera())
 
 
+@on_linux
 def test_udev_rules_matter_once_a_realsense_is_plugged_in(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
     assert "note: Its udev rules" in told(devices.check_realsense())
@@ -91,6 +96,7 @@ def test_udev_rules_matter_once_a_realsense_is_plugged_in(tmp_path, monkeypatch)
     assert "udev" not in told(devices.check_realsense())
 
 
+@on_linux
 def test_without_libusb_webcams_are_still_listed(tmp_path, monkeypatch):
     create(tmp_path / "pyrealsense2.py", "raise ImportError('libusb-1.0.so.0: not found')")
     monkeypatch.syspath_prepend(tmp_path)
@@ -100,6 +106,7 @@ def test_without_libusb_webcams_are_still_listed(tmp_path, monkeypatch):
     assert camera.cameras() == []
 
 
+@on_linux
 def test_a_window_that_can_t_open_says_why(downstage, monkeypatch):
     def missing(_):
         raise OSError("libxcb-cursor.so.0: cannot open shared object file")

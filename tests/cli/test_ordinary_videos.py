@@ -36,9 +36,9 @@ def write_bars(path, signal, weights, size, **tags):
         )
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", 25, {"crf": "1"}, pix_fmt="yuv444p10le")
-        stream.width, stream.height = size
+        stream.cctx.width, stream.cctx.height = size
         for name, value in tags.items():
-            setattr(stream.codec_context, name, value)
+            setattr(stream.cctx, name, value)
         container.mux(stream.encode(frame) + stream.encode())
     return path
 
@@ -101,7 +101,7 @@ def write_flash(path, tracks=1, **options):
     beep = 0.5 * np.sin(np.arange(144_000) / 10) * (np.arange(144_000) // 4800 == 10)
     with av.open(str(path), "w", options=options) as container:
         video = container.add_stream("libx264", 30, {"x264-params": "b-adapt=0:bframes=3"})
-        video.width, video.height = 64, 48
+        video.cctx.width, video.cctx.height = 64, 48
         sounds = [container.add_stream("aac", 48_000, layout="mono") for _ in range(tracks)]
         sounds[-1].disposition = av.stream.Disposition.default
         for number in range(90):
@@ -139,8 +139,21 @@ def test_length_and_sound_are_kept(downstage, name, tracks):
 @pytest.mark.parametrize("name", ["cut.mp4", "cut.mkv"])
 @pytest.mark.parametrize("share", [0.7, 0.75, 0.8])
 def test_a_video_that_is_cut_short_keeps_what_can_be_read(downstage, name, share):
-    path = write_flash(Path(name), movflags="faststart")
+    options = {"movflags": "faststart"} if name.endswith(".mp4") else {}
+    path = write_flash(Path(name), **options)
     path.write_bytes(path.read_bytes()[: round(share * path.stat().st_size)])
     length_s, beep_s, damaged = rendered(downstage, path)
     assert 1 < length_s < 2.9 and beep_s == pytest.approx(1, abs=0.05) and damaged
     assert 30 < len(list(video_frames(path, (64, 48)))) < 90
+
+
+def test_a_title_that_is_not_utf_8_does_no_harm(tmp_path):
+    path = tmp_path / "old.mp4"
+    with av.open(path, "w") as container:
+        container.metadata["title"] = "summer"
+        stream = container.add_stream("libx264", 25, width=64, height=48)
+        frame = av.VideoFrame.from_ndarray(np.full((48, 64, 3), 200, np.uint8), "rgb24")
+        container.mux(stream.encode(frame) + stream.encode())
+    path.write_bytes(path.read_bytes().replace(b"summer", "en été".encode("latin-1")))
+    for rgb in as_source_and_background(path):
+        assert np.abs(rgb - 200).max() <= 3

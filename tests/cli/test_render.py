@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 from app.cli import bench
 from app.cli.render import retimed
 from app.settings import Settings
+from tests.marks import with_any_name, with_links
+from tests.pictures import read_picture, write_picture
 from tests.sources.recordings import write_recording, write_video
 from tests.stage.rig import write_deck
 
@@ -22,7 +24,7 @@ ORANGE = 255, 128, 0
 def pngs(folder):
     paths = sorted(Path(folder).iterdir())
     assert [path.name for path in paths] == [f"{n:06}.png" for n in range(len(paths))]
-    return [cv2.imread(path, cv2.IMREAD_UNCHANGED) for path in paths]
+    return [read_picture(path, cv2.IMREAD_UNCHANGED) for path in paths]
 
 
 def tree():
@@ -40,7 +42,9 @@ def test_pictures_and_mattes_agree(downstage):
     assert 0.15 < (mattes[-1] > 127).mean() < 0.35
 
 
-@pytest.mark.parametrize("name", ["é a.mp4", "-a.MKV", "a:b.mov", "new/a.webm"])
+@pytest.mark.parametrize(
+    "name", ["é a.mp4", "-a.MKV", pytest.param("a:b.mov", marks=with_any_name), "new/a.webm"]
+)
 def test_a_video_has_the_right_colours_and_length(downstage, name):
     assert downstage("render", *DEMO, "--background", "#ff8000", "--output", name) == (0, "", [])
     with av.open(Path(name).resolve()) as video:
@@ -56,7 +60,7 @@ def test_a_video_with_alpha_holds_the_speaker_and_nothing_of_the_room(downstage,
     assert downstage("render", *DEMO, *arguments) == (0, "", [])
     with av.open(name) as video:
         codec = av.CodecContext.create(decoder, "r")  # FFmpeg's own VP9 decoder skips alpha
-        codec = video.streams.video[0].codec_context if decoder == "prores" else codec
+        codec = video.streams.video[0].cctx if decoder == "prores" else codec
         frames = [frame for packet in video.demux() for frame in codec.decode(packet)]
     rgba = frames[-1].to_ndarray(format="rgba").astype(int)
     assert len(frames) == 9
@@ -65,6 +69,15 @@ def test_a_video_with_alpha_holds_the_speaker_and_nothing_of_the_room(downstage,
     on_black = rgba[..., :3] * rgba[..., 3:] / 255
     assert np.abs(on_black - pngs("out")[-1][..., ::-1])[..., 1].mean() < 3
     assert np.abs(on_black - pngs("out")[-1][..., ::-1])[80, 62].max() < 8  # the jacket
+
+
+def test_prores_has_the_quality_that_is_asked_for(downstage):
+    assert downstage("render", *DEMO, "--alpha", "a.mov") == (0, "", [])
+    with av.open("a.mov") as video:
+        frame = bytes(next(video.demux()))
+    picture = frame[8 + int.from_bytes(frame[8:10]) :]  # past the frame's header
+    first_slice = picture[8 + 2 * int.from_bytes(picture[5:7]) :]  # and the table of slices
+    assert first_slice[1] == 4  # its quantiser
 
 
 @pytest.mark.parametrize("name", ["out.mp4", "out.webm"])
@@ -127,7 +140,7 @@ def test_a_shorter_render_replaces_a_longer_one_and_nothing_else(downstage):
     "arguments",
     [
         "clip.mp4 --output clip.mp4",
-        "clip.mp4 --output link.mp4",
+        pytest.param("clip.mp4 --output link.mp4", marks=with_links),
         "in --output in/color",
         "in --alpha in/../in/depth",
         "clip.mp4 --alpha in/depth",
@@ -140,7 +153,8 @@ def test_an_input_is_never_overwritten(downstage, arguments):
     write_recording(Path("in"))
     write_recording(Path("other")).joinpath("color").rename("pictures")
     write_video(Path("clip.mp4"), [np.zeros((48, 64, 3), np.uint8)])
-    Path("link.mp4").symlink_to("clip.mp4")
+    if "link" in arguments:
+        Path("link.mp4").symlink_to("clip.mp4")
     before = tree()
     status, _, (line,) = downstage("render", *arguments.split())
     assert (status, tree()) == (1, before)
@@ -199,7 +213,7 @@ def test_a_turned_clip_with_bars_gives_upright_mattes_of_its_whole_size(downstag
     picture = np.zeros((48, 96, 3), np.uint8)
     picture[:, 24:48], picture[:, 48:72] = ORANGE[::-1], 200
     Path("clip/color").mkdir(parents=True)
-    cv2.imwrite("clip/color/000000.png", picture)
+    write_picture("clip/color/000000.png", picture)
     Path("clip/camera.json").write_text('{"fps": 30}')
     look = "--rotate", "90", "--background", "none", "--never-show", "0.6,0,0.4,1"
     assert (

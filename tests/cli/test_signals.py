@@ -9,9 +9,8 @@ from pathlib import Path
 import pytest
 
 from app import signals
+from tests.marks import with_posix_signals
 from tests.pipeline.rig import wait_until
-
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 
 ROOT = Path(__file__).parents[2]
 RENDER = "render", "demo", "--size", "160x90", "--no-model", "--backend", "cpu", "--seconds", "1e6"
@@ -26,6 +25,7 @@ def heard():
         signal.signal(number, handler)
 
 
+@with_posix_signals
 def test_closing_the_terminal_leaves_no_draft_of_a_render(tmp_path):
     terminal, its_end = os.openpty()
     command = [sys.executable, "-m", "app", *RENDER, "--alpha", tmp_path / "mattes"]
@@ -41,6 +41,7 @@ def test_closing_the_terminal_leaves_no_draft_of_a_render(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@with_posix_signals
 def test_a_second_hang_up_does_not_interrupt_the_tidying(heard):
     signals.on_request_to_end(lambda: heard.append(True))
     for number in signal.SIGHUP, signal.SIGHUP, signal.SIGINT:
@@ -48,6 +49,7 @@ def test_a_second_hang_up_does_not_interrupt_the_tidying(heard):
     assert len(heard) == 2
 
 
+@with_posix_signals
 def test_nohup_is_respected(heard):
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     signals.on_request_to_end(lambda: heard.append(True))

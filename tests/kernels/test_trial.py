@@ -1,7 +1,5 @@
 """`auto` takes a GPU only after a trial, and remembers the verdict."""
 
-import subprocess
-
 import pytest
 
 from app import backends, gpu_trial
@@ -44,9 +42,9 @@ def test_a_wrong_picture_loses():
 
 
 def test_a_failed_trial_is_remembered_until_the_card_changes(monkeypatch):
-    trials, run = [], subprocess.run
+    trials, start = [], backends.Helper
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")  # so that the real trial fails anywhere
-    monkeypatch.setattr(subprocess, "run", lambda *a, **k: (trials.append(a), run(*a, **k))[1])
+    monkeypatch.setattr(backends, "Helper", lambda name: (trials.append(name), start(name))[1])
     monkeypatch.setattr(backends, "gpu_at_hand", lambda: "A card")
     assert backends.settled("auto") is None
     assert [backends.choose_backend("auto").name for _ in range(2)] == ["cpu", "cpu"]

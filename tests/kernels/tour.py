@@ -7,6 +7,7 @@ from itertools import islice
 import cv2
 import numpy as np
 
+from app.extras import missing_for
 from app.pipeline.processor import Processor
 from app.settings import Settings
 from app.sources.demo import Demo
@@ -46,7 +47,7 @@ def _with_right_view(frame, disparity_px):
 def _results(backend, studio, method, steps):
     with closing(Processor(backend, SIZE, live=False)) as processor:
         processor.segmenter.networks = Networks(
-            ReddishIsHuman((16, 24)), NoFaces(), None, ReddishMatting()
+            ReddishIsHuman((16, 24)), NoFaces(), ReddishIsHuman((16, 24)), ReddishMatting()
         )
         processor.segmenter.use_scan([_with_right_view(studio.film([]), 0)])
         for look, frame in steps:
@@ -99,6 +100,8 @@ def tour_stage(backend):
 
 def tour_methods(backend):
     for method in sorted(set(METHODS) - {"fusion"}):
+        if missing_for(method):
+            continue
         studio = Studio(SIZE)
         frames = _frames(studio)
         yield from _results(backend, studio, method, [(PLAIN, next(frames)) for _ in range(2)])

@@ -4,11 +4,14 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+import pytest
 
+from app.extras import missing_for
 from segmentation.methods import METHODS
 from tests.segmentation.studio import Studio
 
 PAPERS = [name for name in METHODS if name != "fusion"]
+AT_HAND = [name for name in METHODS if not missing_for(name)]
 STEREO = "ldp", "lgc"
 BASELINE_M = 0.06
 
@@ -37,6 +40,11 @@ class StereoStudio(Studio):
         left = super().film(grained)
         self.wallpaper = wallpaper
         return replace(left, depth=None, right=right.color, baseline_m=BASELINE_M)
+
+
+def need(method):
+    if missing := missing_for(method):
+        pytest.skip(missing)
 
 
 def studio_for(method, **options):

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,6 +12,8 @@ from app.evaluation.score import Score
 from app.evaluation.sheet import EXTRA, MISSED
 from app.outputs.recorder import save_recording
 from segmentation.methods import METHODS
+from tests.methods.rig import need
+from tests.pictures import read_picture, write_picture
 from tests.segmentation.studio import Studio
 
 pytestmark = pytest.mark.usefixtures("take")
@@ -31,7 +34,7 @@ def take(tmp_path):
     save_recording([studio.film([]) for _ in range(3)], 30, folder / "room")
     (folder / "truth").mkdir()
     for number in 1, 3:
-        cv2.imwrite(str(folder / "truth" / f"{number:06}.png"), truths[number])
+        write_picture(folder / "truth" / f"{number:06}.png", truths[number])
     return folder
 
 
@@ -59,7 +62,7 @@ def test_it_scores_the_mattes_that_render_writes(downstage, take):
     method = "--method", "boucher", "--parameter", "stage=0"
     downstage("render", take, "--alpha", "mattes", "--room", take / "room", *method, *OFFLINE)
     off = [
-        cv2.absdiff(cv2.imread(f"mattes/{path.name}", 0), cv2.imread(str(path), 0)).mean()
+        cv2.absdiff(read_picture(f"mattes/{path.name}", 0), read_picture(path, 0)).mean()
         for path in (take / "truth").iterdir()
     ]
     methods = "--method", "boucher:stage=0,zone=3", "--method", "boucher"
@@ -71,6 +74,7 @@ def test_it_scores_the_mattes_that_render_writes(downstage, take):
 
 
 def test_the_table_has_each_method_that_can_run(downstage):
+    need("lgc")
     status, output, errors = downstage("evaluate", "take", "--scan", *OFFLINE)
     heading, *rows = (line.split() for line in output.splitlines())
     assert status == 0
@@ -81,11 +85,21 @@ def test_the_table_has_each_method_that_can_run(downstage):
     ]
 
 
+def test_without_pymaxflow_the_other_methods_run(downstage, monkeypatch):
+    monkeypatch.setattr("app.extras.has_graph_cut", lambda: False)
+    status, output, errors = downstage("evaluate", "take", "--scan", *OFFLINE)
+    ran = [line.split()[0] for line in output.splitlines()[1:]]
+    assert (status, ran) == (0, ["fusion", "boucher", "gmm", "pbas", "range"])
+    assert sum(".[graph-cut]" in line for line in errors) == 3
+    status, _, (error,) = downstage("render", "take", "--method=temporal", "--alpha=a", *OFFLINE)
+    assert status == 1 and "temporal needs PyMaxflow" in error
+
+
 def test_the_sheet_shows_where_a_matte_is_wrong(downstage, take):
     path = str(take / "truth" / "000001.png")
-    cv2.imwrite(path, np.roll(cv2.imread(path, 0), 30, 1))
+    write_picture(path, np.roll(read_picture(path, 0), 30, 1))
     downstage("evaluate", take, "--scan", "--method", "range", "--sheet", "sheet.png", *OFFLINE)
-    sheet = cv2.imread("sheet.png", cv2.IMREAD_COLOR_RGB)
+    sheet = read_picture("sheet.png", cv2.IMREAD_COLOR_RGB)
     extra, missed = (np.argwhere((sheet == color).all(2))[:, 1] for color in (EXTRA, MISSED))
     assert min(len(extra), len(missed)) > 3000
     assert extra.mean() < missed.mean()
@@ -111,6 +125,6 @@ def test_a_mistake_gets_one_line(downstage, arguments, message):
 
 def test_a_missing_room_or_a_misfit_truth_is_named(downstage, take):
     (take / "room").rename(take / "other")
-    assert "take/room" in downstage("evaluate", "take", "--scan", *OFFLINE)[2][0]
-    cv2.imwrite(str(take / "truth" / "000001.png"), np.zeros((20, 20), np.uint8))
+    assert str(Path("take/room")) in downstage("evaluate", "take", "--scan", *OFFLINE)[2][0]
+    write_picture(take / "truth" / "000001.png", np.zeros((20, 20), np.uint8))
     assert "000001.png is 20x20" in downstage("evaluate", "take", *OFFLINE)[2][0]

@@ -23,7 +23,7 @@ from segmentation.frame import Frame, Lens
 from segmentation.intake import Intake
 from segmentation.methods import parameters_of
 from segmentation.tuning import Tuning
-from tests.methods.rig import StereoStudio
+from tests.methods.rig import StereoStudio, need
 from tests.segmentation.studio import Layer, Studio
 
 seeds = given(st.integers(0, 2**32 - 1).map(np.random.default_rng))
@@ -119,6 +119,7 @@ def test_bouchers_margin_runs_from_colour_to_depth():
 @quick
 @seeds
 def test_the_cut_is_the_exact_minimum(random):
+    need("lgc")
     evidence, bonds = random.normal(0, 2, (3, 3)), random.uniform(0, 2, (2, 3, 3))
 
     def energy(mask):
@@ -135,6 +136,7 @@ def test_the_cut_is_the_exact_minimum(random):
 
 def test_attenuation_moves_the_cut_from_an_edge_of_the_room_to_the_speakers():
     """Colour is undecided between the two, and the room's edge is the stronger."""
+    need("background-cut")
     room = np.zeros((3, 6, 12), np.float32)
     room[0, :, 8:] = 90
     color = room.copy()
@@ -154,6 +156,7 @@ def test_the_divergence_of_two_palettes_is_kullback_and_leiblers():
 
 
 def test_background_cut_takes_a_lamp_on_half_the_room_for_no_speaker():
+    need("background-cut")
     studio = Studio(method="background-cut")
     studio.has_depth = False
     studio.scan()
@@ -164,6 +167,7 @@ def test_background_cut_takes_a_lamp_on_half_the_room_for_no_speaker():
 
 
 def test_temporal_follows_by_motion_what_has_the_rooms_colours():
+    need("temporal")
     studio = Studio(method="temporal", networks=None, parameters={"color": 0})
     studio.has_depth = False
     studio.scan()
@@ -176,15 +180,15 @@ def test_temporal_follows_by_motion_what_has_the_rooms_colours():
     assert studio.leak < 0.5
 
 
-@pytest.mark.parametrize("method", [Ldp, Lgc])
-def test_what_only_the_left_view_sees_is_not_the_speaker(method):
+@pytest.mark.parametrize(("method", "solver"), [("ldp", Ldp), ("lgc", Lgc)])
+def test_what_only_the_left_view_sees_is_not_the_speaker(method, solver):
     """Columns 20-39 are near and hide 15-19 from the right view. Those match nothing, and colour
     leans the wrong way there."""
     match, color = np.full((12, 60, 10), 4, np.float32), np.zeros((12, 60), np.float32)
     match[:, :15, 1] = match[:, 20:40, 6] = match[:, 40:, 1] = -4
     color[:, 15:20] = 0.5
     energies = Energies(match, 4, 10, color, np.ones((2, 12, 60), np.float32))
-    assert (method.solve(None, energies) == (abs(np.arange(60) - 29.5) < 10)).all()
+    assert (solver.solve(None, energies) == (abs(np.arange(60) - 29.5) < 10)).all()
 
 
 def test_census_depth_ignores_the_second_cameras_exposure():

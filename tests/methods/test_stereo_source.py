@@ -17,6 +17,7 @@ from app.sources import open_source, webcam
 from app.sources.calibration import read_calibration
 from gpu_kernels.cpu import HOST
 from segmentation.intake import Intake
+from tests.pictures import write_picture
 from tests.sources.recordings import CAMERA, write_video
 
 SIZE = 320, 240
@@ -33,11 +34,11 @@ RIG = {
 
 
 def write_calibration(path, entries=RIG):
-    storage = cv2.FileStorage(str(path), cv2.FILE_STORAGE_WRITE)
+    storage = cv2.FileStorage(path.suffix, cv2.FILE_STORAGE_WRITE | cv2.FILE_STORAGE_MEMORY)
     for name, value in entries.items():
         if value is not None:
             storage.write(name, value)
-    storage.release()
+    path.write_bytes(storage.releaseAndGetString().encode())
     return path
 
 
@@ -103,7 +104,7 @@ def test_a_raw_recording_is_rectified_and_its_copy_not_again(tmp_path):
     raw, calibration = tmp_path / "raw", write_calibration(tmp_path / "rig.yml")
     for stream, view in zip(("color", "right"), views_of_a_wall(0.8), strict=True):
         (raw / stream).mkdir(parents=True)
-        cv2.imwrite(str(raw / stream / "000000.png"), view)
+        write_picture(raw / stream / "000000.png", view)
     (raw / "camera.json").write_text(json.dumps(CAMERA))
     save_recording([assert_sees_a_wall(raw, calibration, 0.8)], 10, tmp_path / "copy")
     assert_sees_a_wall(tmp_path / "copy", calibration, 0.8)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 
 from segmentation.methods import METHODS
-from tests.methods.rig import PAPERS
+from tests.methods.rig import PAPERS, need
 from tests.pipeline.rig import room_pixels, shows_speaker, speaker_pixels
 
 Key = Qt.Key
@@ -36,14 +36,25 @@ def test_a_slider_changes_what_the_call_sees(user, world):
 
 
 def test_a_method_that_lacks_its_input_says_so_and_the_backdrop_stays_on_air(user):
+    need("lgc")
     open_advanced(user)
-    for method, need in ("lgc", "needs a stereo camera"), ("background-cut", "needs a scan"):
+    for method, lack in ("lgc", "needs a stereo camera"), ("background-cut", "needs a scan"):
         user.choose("Method", method)
-        user.wait(lambda need=need: f"This method {need}" in user.reads())
+        user.wait(lambda lack=lack: f"This method {lack}" in user.reads())
         assert not room_pixels(user.call_sees(lambda rgb: not speaker_pixels(rgb).any())).any()
     user.choose("Method", "gmm")
     user.call_sees(shows_speaker)
     assert user.camera.opened == 1
+
+
+def test_a_method_that_lacks_its_extra_says_how_to_get_it(user, monkeypatch):
+    monkeypatch.setattr("app.extras.has_graph_cut", lambda: False)
+    open_advanced(user)
+    user.choose("Method", "temporal")
+    user.wait(lambda: ".[graph-cut]" in user.reads())
+    assert not room_pixels(user.call_sees(lambda rgb: not speaker_pixels(rgb).any())).any()
+    user.choose("Method", "fusion")
+    user.call_sees(shows_speaker)
 
 
 def test_without_depth_the_window_hides_what_needs_it(user):

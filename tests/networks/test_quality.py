@@ -1,6 +1,7 @@
 """Which networks a quality gets, offline and in a call."""
 
 import json
+import shutil
 import time
 
 import numpy as np
@@ -19,7 +20,7 @@ BENCH = "bench", "demo", "--size", "320x180", "--seconds", "0.2", "--backend", "
 def folder_of(models, tmp_path):
     def fill(*wanted):
         for one in wanted:
-            (tmp_path / one.name).symlink_to(models / one.name)
+            shutil.copyfile(models / one.name, tmp_path / one.name)
         return tmp_path
 
     return fill
@@ -44,8 +45,8 @@ def test_the_option_chooses_the_network(models, capsys, asked, used):
     assert report["cpu_ms"] > 0
 
 
-def test_the_first_release_s_folder_gives_light_and_says_what_is_missing(folder_of, capsys):
-    options = *BENCH, "--models", str(folder_of(weights.SELFIE, weights.FACE))
+def test_a_folder_without_rvm_gives_light_and_says_what_is_missing(folder_of, capsys):
+    options = *BENCH, "--models", str(folder_of(weights.SELFIE, weights.FACE, weights.PORTRAIT))
     assert main([*options]) == 0
     printed = capsys.readouterr()
     assert json.loads(printed.out)["quality"] == "light"

@@ -1,5 +1,6 @@
 """A pyvirtualcam back end that keeps what it is sent."""
 
+import sys
 from collections import deque
 
 import cv2
@@ -9,8 +10,10 @@ from pyvirtualcam.util import encode_fourcc
 
 from app.outputs import loopback
 
+NATIVE = {"win32": PixelFormat.NV12, "darwin": PixelFormat.UYVY}.get(sys.platform, PixelFormat.I420)
 
-def register_camera(monkeypatch, native=PixelFormat.I420, keep=300):
+
+def register_camera(monkeypatch, native=NATIVE, keep=300):
     """Make it the only virtual camera. Returns its class, which holds the last frames sent."""
 
     sent = deque(maxlen=keep)

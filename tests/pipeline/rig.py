@@ -129,7 +129,7 @@ class NoFace:
         return [np.zeros((896, 16), np.float32), np.full((896, 1), -20, np.float32)]
 
 
-NETWORKS = Networks(PersonByColour(), NoFace())
+NETWORKS = Networks(PersonByColour(), NoFace(), PersonByColour())
 
 
 class WeightsAtHand:

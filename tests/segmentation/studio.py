@@ -67,7 +67,7 @@ class NoFaces:
         return [np.zeros((896, 16), np.float32), np.full((896, 1), -9, np.float32)]
 
 
-NETWORKS = Networks(ReddishIsHuman(), NoFaces())
+NETWORKS = Networks(ReddishIsHuman(), NoFaces(), ReddishIsHuman())
 BEST = replace(NETWORKS, matting=ReddishMatting())
 
 

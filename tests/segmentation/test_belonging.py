@@ -132,7 +132,7 @@ def test_what_the_network_half_sees_in_an_empty_room_is_not_shown():
         return [0.85 * NETWORKS.selfie(rgb)[0]]
 
     unsure.input_shape = NETWORKS.selfie.input_shape
-    studio = Studio(networks=replace(NETWORKS, selfie=unsure))
+    studio = Studio(networks=replace(NETWORKS, selfie=unsure, portrait=unsure))
     poster = [replace(layer, depth_m=studio.wall_m) for layer in studio.person(speaker=False)]
     for _ in range(10):
         assert not studio.shoot(poster).any()
@@ -161,7 +161,9 @@ def test_a_desk_that_the_network_takes_for_shoulders_is_left_out(half_width):
         return [alpha * (alpha[: int(0.7 * len(alpha))].max(0) > 0.5)]
 
     blind_to_the_sides.input_shape = NETWORKS.selfie.input_shape
-    studio = Studio(networks=replace(NETWORKS, selfie=blind_to_the_sides))
+    studio = Studio(
+        networks=replace(NETWORKS, selfie=blind_to_the_sides, portrait=blind_to_the_sides)
+    )
     top = np.clip(0.8 - 1.8 * (studio.y - 0.82), 0.4, 0.8)
     desk = Layer(studio.box(-half_width, 0.82, half_width, 2), (170, 130, 90), top, speaker=False)
     for frame in range(15):

@@ -14,6 +14,7 @@ from segmentation.grid import Grid
 from segmentation.intake import Intake
 from segmentation.person.face import find_face
 from segmentation.person.heads import Spot
+from tests.pictures import read_picture
 from tests.segmentation.studio import NETWORKS, SKIN, Layer, Studio
 
 
@@ -79,8 +80,8 @@ def test_the_head_is_not_a_raised_hand():
 
 
 def test_the_face_detector_finds_a_real_face_near_where_it_was(shared, models):
-    path = next((shared / "data/recordings/raised-hands/color").iterdir())
-    color = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
+    path = shared / "data/recordings/raised-hands/color/000001.jpg"
+    color = read_picture(path, cv2.IMREAD_COLOR_RGB)
     intake, detector = Intake(HOST, (640, 480)), fetch_light(models).face
     rows, columns = intake.take(Frame(color, 0, Lens.usual(640, 480)), use_depth=False).shape
     face = find_face(detector, intake, Spot(0.55 * columns, 0.33 * rows, 0.08 * rows))

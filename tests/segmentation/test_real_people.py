@@ -7,6 +7,8 @@ import cv2
 import pytest
 
 from app.cli import main
+from tests.marks import with_links
+from tests.pictures import read_picture
 
 
 def score(shared, models, recordings, only, needs, *options):
@@ -17,6 +19,7 @@ def score(shared, models, recordings, only, needs, *options):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+@with_links
 @pytest.mark.parametrize(
     ("folder", "only", "quality", "needs"),
     [
@@ -30,6 +33,7 @@ def test_real_people_are_cut_out_well(shared, models, folder, only, quality, nee
     score(shared, models, recordings, only, [*needs, "leak<=0.3"], "--quality", quality)
 
 
+@with_links
 def test_accidents_put_no_room_on_air(shared, models, tmp_path):
     (given := tmp_path / "given").mkdir()
     for name in "real-depth/jacket", "real-rooms/closet-2.jpg", "real-rooms/closet-2-depth.png":
@@ -53,7 +57,7 @@ def test_a_small_frame_has_no_slit_in_the_chest(shared, models, tmp_path):
         assert main(["render", str(source), *options]) == 0
     for path in sorted((tmp_path / "a").iterdir()):
         assert path.read_bytes() == (tmp_path / "b" / path.name).read_bytes()
-        alpha = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
+        alpha = read_picture(path, cv2.IMREAD_GRAYSCALE)
         above_and_below = cv2.morphologyEx(
             alpha, cv2.MORPH_CLOSE, cv2.getStructuringElement(0, (1, 9))
         )

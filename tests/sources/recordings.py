@@ -25,7 +25,7 @@ def write_recording(folder, numbers=range(3), size=(64, 48), streams=("color", "
 def write_video(path, pictures, fps=10, degrees=0, sound=None, mirrored=False):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", fps, {"crf": "4"})
-        stream.height, stream.width = pictures[0].shape[:2]
+        stream.cctx.height, stream.cctx.width = pictures[0].shape[:2]
         if degrees or mirrored:
             stream.set_display_rotation(degrees, hflip=mirrored)
         if sound is not None:

@@ -5,8 +5,11 @@ from contextlib import contextmanager
 
 import numpy as np
 import pyrealsense2 as rs
+import pytest
 
 from app.sources.realsense import camera as realsense
+from app.sources.realsense.sdk import context_without_cameras
+from tests.conftest import WINE
 
 # Turned about two axes, so that a rotation read in the wrong order shows.
 _YAW, _ROLL = np.radians(3), np.radians(2)
@@ -27,7 +30,7 @@ class Bus:
     """Where cameras are plugged in: the only one that the app sees."""
 
     def __init__(self, monkeypatch):
-        self.context, self._plugged = rs.context(), {}
+        self.context, self._plugged = context_without_cameras(), {}
         self._arrived = arrived = []
         self.context.set_devices_changed_callback(lambda e: arrived.append(e.get_new_devices()))
         monkeypatch.setattr(realsense, "context", lambda: self.context)
@@ -60,6 +63,8 @@ class SoftwareCamera:
         distortion=None,
         stereo_baseline_mm=None,
     ):
+        if WINE:
+            pytest.skip("Wine lacks Media Foundation, in which the SDK's software device looks")
         self.device, self.number, self.unit_m = rs.software_device(), 0, unit_m
         self.device.register_info(rs.camera_info.name, "Intel RealSense D435")
         self.device.register_info(rs.camera_info.serial_number, serial)

@@ -13,10 +13,12 @@ from app.errors import UserError
 from app.pipeline.session import Session
 from app.settings import Settings
 from app.sources import list_cameras, open_source
+from app.sources.realsense import camera as realsense
 from app.sources.realsense.sdk import explained
 from gpu_kernels.cpu import CpuBackend
 from segmentation.intake import Intake
 from tests.outputs.fake_camera import register_camera
+from tests.pictures import read_picture
 from tests.pipeline.rig import wait_until
 from tests.sources.software_camera import ROTATION, Bus, SoftwareCamera
 
@@ -172,6 +174,16 @@ def test_the_sdk_s_errors_are_put_in_plain_words(sdk_says, we_say):
     assert we_say in str(explained(RuntimeError(sdk_says), "the camera"))
 
 
+def test_a_listing_that_fails_blames_no_camera(monkeypatch):
+    def fail():
+        raise RuntimeError("MFEnumDeviceSources failed")
+
+    monkeypatch.setattr(realsense, "context", fail)
+    with pytest.raises(UserError, match=r"can't look for cameras.*Webcams do not need it"):
+        realsense.devices()
+    assert realsense.cameras() == []
+
+
 def test_a_call_outlasts_unplugging_and_resumes_by_itself(bus, monkeypatch):
     call, camera = register_camera(monkeypatch), bus.plug(SoftwareCamera())
     settings = Settings(source="realsense:1001", background="#0000ff", model=False, backend="cpu")
@@ -241,7 +253,7 @@ def test_a_real_bag(shared, tmp_path):
     assert both.sum() > 0.95 * (sdk > 0).sum()
     assert np.percentile(np.abs(ours[both] / sdk[both] - 1), 90) < 0.03
     assert main(["render", str(bag), "--output", str(tmp_path), "--no-model"]) == 0
-    assert cv2.imread(tmp_path / "000000.png").shape == (480, 640, 3)
+    assert read_picture(tmp_path / "000000.png").shape == (480, 640, 3)
 
 
 def test_a_d455_s_depth_lands_where_the_sdk_projects_it(bus):

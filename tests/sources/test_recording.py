@@ -1,5 +1,4 @@
 import json
-import resource
 import subprocess
 import sys
 import zlib
@@ -14,6 +13,7 @@ from app.outputs.recorder import save_recording
 from app.settings import Settings
 from app.sources import open_source
 from segmentation.frame import Frame, Lens
+from tests.marks import with_any_name
 from tests.pipeline.rig import wait_until
 from tests.sources.recordings import CAMERA, write_recording
 
@@ -22,7 +22,17 @@ def frames_of(folder):
     return list(open_source(str(folder), Settings()).frames())
 
 
-@pytest.mark.parametrize("name", ["plain", "two words", "café ü", "-dash", "[a]*", "take.bag"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "plain",
+        "two words",
+        "café ü",
+        "-dash",
+        pytest.param("[a]*", marks=with_any_name),
+        "take.bag",
+    ],
+)
 def test_any_folder_name_works(tmp_path, monkeypatch, name):
     write_recording(tmp_path / name)
     monkeypatch.chdir(tmp_path)
@@ -131,6 +141,8 @@ def test_what_is_recorded_reads_back(tmp_path):
 
 
 def test_a_full_disk_keeps_every_whole_frame(tmp_path):
+    resource = pytest.importorskip("resource", reason="only POSIX can limit a file's size")
+
     def frames():
         for number in range(4):
             flat = np.ones((48, 64), np.uint16)

@@ -1,11 +1,11 @@
 import av
-import cv2
 import numpy as np
 import pytest
 
 from app.errors import UserError
 from app.settings import Settings
 from app.sources import open_source
+from tests.pictures import write_picture
 from tests.sources.recordings import write_video
 from tests.web_server import serving
 
@@ -40,7 +40,7 @@ def test_a_video_beyond_the_limit_is_refused(tmp_path):
 
 
 def test_a_vast_picture_is_refused_without_being_decoded(tmp_path):
-    cv2.imwrite(tmp_path / "vast.png", np.zeros((9000, 9000), np.uint8))
+    write_picture(tmp_path / "vast.png", np.zeros((9000, 9000), np.uint8))
     with pytest.raises(UserError, match="far too large"):
         open_source(str(tmp_path / "vast.png"), Settings())
 
@@ -52,7 +52,7 @@ def test_a_video_s_own_matrix_and_range_are_used(tmp_path, matrix, levels, red):
     i420 = np.repeat(np.uint8(red), (64 * 48, 32 * 24, 32 * 24)).reshape(72, 64)
     with av.open(str(tmp_path / "red.mp4"), "w") as container:
         stream = container.add_stream("libx264", 30, {"crf": "1"}, width=64, height=48)
-        stream.codec_context.colorspace, stream.codec_context.color_range = matrix, levels
+        stream.cctx.colorspace, stream.codec_context.color_range = matrix, levels
         container.mux(stream.encode(av.VideoFrame.from_ndarray(i420, "yuv420p")) + stream.encode())
     frame = next(open_source(str(tmp_path / "red.mp4"), Settings()).frames())
     assert np.abs(frame.color - np.array([255, 0, 0])).max() <= 2

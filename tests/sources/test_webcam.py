@@ -1,6 +1,7 @@
 """Which device is meant. tests/loopback reads frames from a real one."""
 
 import os
+import sys
 
 import cv2
 import numpy as np
@@ -12,9 +13,11 @@ from app.errors import UserError
 from app.outputs import loopback
 from app.settings import Settings
 from app.sources import list_cameras, open_source, webcam
+from tests.marks import on_linux
 from tests.sources.software_camera import Bus, SoftwareCamera
 
-NAMES = "Desk Cam", "Downstage", "Desk Cam", "Intel(R) RealSense(TM) Depth Ca"
+OWN = "Downstage" if sys.platform == "linux" else "OBS Virtual Camera"
+NAMES = "Desk Cam", OWN, "Desk Cam", "Intel(R) RealSense(TM) Depth Ca"
 
 
 @pytest.fixture
@@ -23,12 +26,16 @@ def bus(tmp_path, monkeypatch):
     devices = [CameraInfo(i, NAMES[i], str(path), None, None, 0) for i, path in enumerate(paths)]
     paths[0].touch()  # the others can't be opened
     monkeypatch.setattr(webcam, "enumerate_cameras", lambda _: devices[::-1])
-    monkeypatch.setattr(loopback, "devices", lambda: {str(paths[1]): "Downstage"})
+    if sys.platform == "linux":
+        monkeypatch.setattr(loopback, "devices", lambda: {str(paths[1]): OWN})
     return Bus(monkeypatch)
 
 
 def test_each_camera_is_listed_once_and_our_own_never(bus):
     assert [camera.name for camera in list_cameras()] == ["Desk Cam", "Desk Cam (2)", NAMES[3]]
+
+
+def test_a_realsense_is_not_listed_as_a_webcam_too(bus):
     bus.plug(SoftwareCamera())
     specs = [camera.spec for camera in list_cameras()]
     assert specs == ["realsense:1001", "webcam:Desk Cam", "webcam:Desk Cam (2)"]
@@ -38,7 +45,7 @@ def test_each_camera_is_listed_once_and_our_own_never(bus):
     ("spec", "message"),
     [
         ("camera", "Another program is using Desk Cam"),
-        ("desk cam (2)", r"You may not use Desk Cam \(2\).*usermod"),
+        pytest.param("desk cam (2)", r"You may not use Desk Cam \(2\).*usermod", marks=on_linux),
         ("webcam:Lost Cam", "The webcam Lost Cam is not plugged in"),
         ("realsense", "The RealSense is not plugged in"),
         ("dmeo", "no file, folder or camera called dmeo.*demo, Desk Cam"),
@@ -51,6 +58,7 @@ def test_what_is_wrong_is_said(bus, monkeypatch, spec, message):
         open_source(spec, Settings())
 
 
+@on_linux
 def test_only_nodes_with_colour_are_listed(tmp_path, monkeypatch):
     nodes = [
         ("Laptop relay", 1, {"NV12"}),

@@ -33,8 +33,8 @@ def save_plain(path, color):
 def write_video(path, images, fps, rotation=0, matrix="ITU601"):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", fps)
-        stream.width, stream.height = images[0].size
-        stream.codec_context.colorspace = {"ITU709": 1, "ITU601": 6}[matrix]
+        stream.cctx.width, stream.cctx.height = images[0].size
+        stream.cctx.colorspace = {"ITU709": 1, "ITU601": 6}[matrix]
         stream.set_display_rotation(rotation)
         for image in images:
             frame = av.VideoFrame.from_image(image).reformat(

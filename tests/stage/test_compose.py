@@ -12,6 +12,7 @@ from app.stage.warm_up import warm_up
 from assets.sample_deck import SAMPLE_DECK
 from gpu_kernels import compose
 from gpu_kernels.cpu import HOST, CpuBackend
+from tests.pictures import write_picture
 from tests.stage.rig import (
     BLACK,
     BLUE,
@@ -174,7 +175,7 @@ def test_a_frame_allocates_no_picture(rig, choice):
 
 
 def test_light_matching_is_gentle_and_can_be_switched_off(rig, tmp_path):
-    cv2.imwrite(str(tmp_path / "blue.png"), np.full((90, 160, 3), BLUE[::-1], np.uint8))
+    write_picture(tmp_path / "blue.png", np.full((90, 160, 3), BLUE[::-1], np.uint8))
     stage = rig(background=str(tmp_path / "blue.png"))
     matched, plain = stage.rgb()[72, 160], stage.set(match_light=False).rgb()[72, 160]
     assert near(plain, SPEAKER, 2)

@@ -4,6 +4,7 @@ from PIL import Image
 
 from app.errors import UserError
 from app.stage.signs.artwork import Words, draw_tag
+from tests.marks import wine_lacks
 from tests.stage.rig import BLUE, GREEN, RED, SPEAKER, WHITE, box_of, near, wait_for, write_deck
 
 HALF_RED = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 20 10"><path d="M0 0h10v10H0z" fill="#dc1e1e"/></svg>'  # noqa: E501
@@ -53,6 +54,7 @@ def test_markup_stays_text_and_a_long_name_keeps_to_its_side():
     assert 500 < tag("Wolfeschlegelsteinhausen " * 3).shape[1] <= 0.46 * 1280 + 2
 
 
+@wine_lacks("Windows' fonts for Arabic and Hebrew")
 def test_right_to_left_text_is_joined_and_runs_leftwards():
     assert tag("بببببب").shape[1] < 0.8 * tag("\u200c".join("بببببب")).shape[1]
     ink = (tag("שלום ....") > 150).sum(0)

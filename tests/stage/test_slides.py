@@ -175,7 +175,7 @@ def test_an_empty_folder_is_refused(rig, tmp_path):
 
 def test_without_libreoffice_the_message_says_so(rig, tmp_path, monkeypatch):
     zipfile.ZipFile(tmp_path / "a.pptx", "w").close()
-    monkeypatch.setattr(office, "PROGRAMS", ())
+    monkeypatch.setattr(office, "find_office", lambda: None)
     with pytest.raises(UserError, match="needs LibreOffice"):
         rig(slides=tmp_path / "a.pptx").picture()
 

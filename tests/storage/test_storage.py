@@ -15,11 +15,12 @@ from app.storage import log
 from app.storage.backgrounds import OwnBackgrounds
 from app.storage.files import config_folder, make_private
 from app.storage.presets import Presets
+from app.storage.recent import RecentDecks
 from app.storage.scans import delete_scan, load_scan, save_scan, scan_path
 from app.storage.settings import SettingsStore
 from segmentation.frame import DepthCamera, Frame, Lens
 
-# What release 0.1 wrote. These files never change: each later format adds its own.
+# As released. These files never change: each later format adds its own.
 FORMAT_1 = Path(__file__).parent / "formats" / "1"
 
 
@@ -43,9 +44,16 @@ def assert_same(frames, others):
     np.testing.assert_equal([vars(frame) for frame in frames], [vars(frame) for frame in others])
 
 
+def stored_settings(folder):
+    """With paths as this system spells them."""
+    stored = json.loads((folder / "settings.json").read_bytes())["settings"]
+    paths = {"slides", "logo", "away_picture", "room", "calibration", "models"}
+    return stored | {name: str(Path(stored[name])) for name in paths if stored.get(name)}
+
+
 def test_format_1_opens_whole():
     shutil.copytree(FORMAT_1, config_folder())
-    stored = json.loads((FORMAT_1 / "settings.json").read_bytes())["settings"]
+    stored = stored_settings(FORMAT_1)
     assert len(stored) > 25
     settings = SettingsStore({}).settings.model_dump(mode="json")
     assert {name: settings[name] for name in stored} == stored
@@ -54,6 +62,23 @@ def test_format_1_opens_whole():
     assert OwnBackgrounds().paths() == [Path("/pictures/été.jpg"), Path("/videos/sea.mp4")]
     shutil.copytree(FORMAT_1, scan_path("any").parent)
     assert_same(load_scan("D435 123"), scan_frames())
+
+
+def test_format_1_keeps_never_show_areas_and_everyday_settings():
+    shutil.copytree(FORMAT_1 / "everyday", config_folder())
+    stored = stored_settings(FORMAT_1 / "everyday")
+    assert len(stored["camera_areas"]) == 2
+    assert SettingsStore({}).settings.model_dump(mode="json").items() >= stored.items()
+    assert Presets().look("Everyday")["name"] == "Zoë"
+
+
+def test_format_1_keeps_the_recent_decks():
+    shutil.copytree(FORMAT_1, config_folder())
+    bookmarks = [(one.slides, one.page, one.notes) for one in RecentDecks().document.load()]
+    assert bookmarks == [
+        (Path("/talks/été.pptx"), 12, "right"),
+        (Path("/talks/deck.pdf"), 4, "auto"),
+    ]
 
 
 def test_options_are_not_saved_until_the_user_changes_them(saved):
@@ -161,7 +186,6 @@ def test_the_log_rotates(monkeypatch):
     log.start_log()
     for number in range(200):
         logging.getLogger("app.test").info("line %d", number)
-    logging.getLogger().handlers[0].close()
     assert "line 199" in log.log_path().read_text()
     sizes = [path.stat().st_size for path in log.log_path().parent.iterdir()]
     assert len(sizes) == 3 and max(sizes) <= 1000

@@ -12,7 +12,7 @@ class Film:
     def __init__(self, path):
         self.pictures, self.times_s, blocks = [], [], [np.zeros(0)]
         with av.open(str(path)) as file, suppress(av.InvalidDataError):
-            self.codecs = [stream.codec_context.name for stream in file.streams]
+            self.codecs = [stream.cctx.name for stream in file.streams]
             self.chapters = {
                 one["metadata"]["title"]: float(one["start"] * one["time_base"])
                 for one in file.chapters()

@@ -1,5 +1,6 @@
 """Slides, layouts and backgrounds, from the real window to the pixels that the call gets."""
 
+import sys
 from contextlib import nullcontext
 
 import numpy as np
@@ -18,6 +19,7 @@ from tests.stage.rig import BLUE, write_deck_with_notes
 
 Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 PAGES = 40
+MARKUP = "&amp;" if sys.platform == "win32" else "<b>"  # Windows forbids < in a name
 
 
 def page_color(number):
@@ -27,7 +29,7 @@ def page_color(number):
 @pytest.fixture
 def deck(tmp_path):
     colors = (np.divide(page_color(number), 255) for number in range(1, PAGES + 1))
-    path = tmp_path / "Déjà <b>vu.PDF"
+    path = tmp_path / f"Déjà {MARKUP}vu.PDF"
     path.write_bytes(pdf([f"{r:.3f} {g:.3f} {b:.3f} rg 0 0 960 540 re f" for r, g, b in colors]))
     return path
 
@@ -127,7 +129,7 @@ def test_a_dropped_picture_joins_the_gallery_for_good(launch, tmp_path):
     assert path.exists()
 
 
-@pytest.mark.parametrize("name", ["<b>broken.png", "<b>broken.pdf"])
+@pytest.mark.parametrize("name", [f"{MARKUP}broken.png", f"{MARKUP}broken.pdf"])
 def test_a_bad_file_is_named_and_changes_nothing_on_air(user, tmp_path, name):
     (tmp_path / name).write_text("not what it seems")
     user.drop(tmp_path / name)

@@ -1,6 +1,7 @@
 """Tuning, going on air, trouble, and what is remembered."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from app.storage.scans import scan_path
 from app.ui import banner, model, room_scan
 from segmentation.methods import METHODS, MethodInfo, Parameter
 from tests.pipeline.rig import BACKDROP, SPEAKER, shows_speaker, wait_until
+from tests.storage.test_storage import FORMAT_1
 
 Key = Qt.Key
 
@@ -234,6 +236,15 @@ def test_the_window_comes_back_where_it_was(launch):
     place = window.geometry().top(), window.height()  # the test's screen is narrower than it
     window = launch().window
     assert (window.geometry().top(), window.height()) == place == (60, 600)
+
+
+def test_format_1_keeps_the_places_of_both_windows(launch):
+    for name in "window.json", "compact-window.json":
+        shutil.copy(FORMAT_1 / name, make_private(config_folder()))
+    user = launch()
+    assert (user.window.geometry().top(), user.window.height()) == (60, 600)
+    user.click("Compact window")
+    assert user.window.geometry().getRect()[:3] == (120, 90, 400)
 
 
 def test_cameras_are_listed_on_a_click_and_not_on_hover(launch, monkeypatch):

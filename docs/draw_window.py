@@ -1,6 +1,6 @@
 """Makes window.png: the real window, on air, with the demo in front of the sample deck.
 
-From the repository's root: `python -m docs.draw_window`. It needs no display and no camera.
+From the repository's root: `uv run python -m docs.draw_window`. It needs no display and no camera.
 """
 
 import os

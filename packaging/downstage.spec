@@ -1,4 +1,5 @@
 # A PyInstaller recipe for a folder that needs no Python. docs/install.md says how to use it.
+import sys
 from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
@@ -17,5 +18,10 @@ analysis = Analysis(
     module_collection_mode=dict.fromkeys(PACKAGES, "pyz+py"),
     excludes=["cuda", "cupy", "numba_cuda", "nvidia", "mypy", "tkinter"],
 )
-program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="downstage")
-COLLECT(program, analysis.binaries, analysis.datas, name="downstage")
+archive = PYZ(analysis.pure)
+programs = [EXE(archive, analysis.scripts, exclude_binaries=True, name="downstage")]
+if sys.platform == "win32":
+    programs.append(
+        EXE(archive, analysis.scripts, exclude_binaries=True, name="downstagew", console=False)
+    )
+COLLECT(*programs, analysis.binaries, analysis.datas, name="downstage")

@@ -2,7 +2,12 @@
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import (
+    collect_data_files,
+    collect_dynamic_libs,
+    collect_submodules,
+    copy_metadata,
+)
 
 PACKAGES = "app", "assets", "gpu_kernels", "segmentation"
 ROOT = Path(SPECPATH).parent
@@ -12,6 +17,8 @@ analysis = Analysis(
     pathex=[str(ROOT)],
     # Sources and methods are imported by name, from their tables.
     hiddenimports=[module for package in PACKAGES for module in collect_submodules(package)],
+    # OpenVINO loads its model readers and its CPU plug-in by name.
+    binaries=collect_dynamic_libs("openvino", search_patterns=["*.dll", "*.dylib", "*.so*"]),
     datas=[file for package in PACKAGES for file in collect_data_files(package)]
     + copy_metadata("downstage"),
     # Numba caches a kernel in NUMBA_CACHE_DIR only if its source file exists.

@@ -15,7 +15,7 @@ NO_EFFECT = "none"  # the one background that shows the room
 LONGEST_LINE, LONGEST_CARD = 80, 200  # characters
 
 Layout = Literal["full", "left", "right", "bubble", "beside", "slide-only", "just-me", "custom"]
-Quality = Literal["auto", "best", "light"]
+Quality = Literal["auto", "finest", "best", "light"]
 Notes = Literal["auto", "right", "left", "bottom", "top", "none"]
 
 
@@ -121,8 +121,8 @@ class Settings(BaseModel):
     )
     quality: Quality = Field(
         default="auto",
-        description="best uses Robust Video Matting, and light a small network. auto is best "
-        "while this computer keeps up.",
+        description="best uses Robust Video Matting, finest gives it twice the pixels, and light "
+        "is a small network. auto is best, and in a call whichever this computer keeps up with.",
     )
     parameters: dict[str, dict[str, float]] = Field(
         default={}, description="Each method's own parameters, by method and name."

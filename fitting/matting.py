@@ -4,12 +4,14 @@ It runs the product on the training clips and on the casts from `fitting.casts`,
 perceptron is shown, and fits it to the truth. The quads see the cells' result, so they go second.
 """
 
+import pickle
 import sys
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import get_args
 
 import cv2
@@ -17,7 +19,7 @@ import numpy as np
 
 from app.networks import fetch_light, fetch_matting
 from fitting.descent import descend, first_layers
-from fitting.takes import Late, Take
+from fitting.takes import Take
 from gpu_kernels.cpu import HOST
 from gpu_kernels.fields import ZONE, between_cells, field
 from gpu_kernels.matting import features as quad_features
@@ -25,6 +27,7 @@ from gpu_kernels.perceptron import UNITS
 from segmentation.matting import coarse, perceptrons
 from segmentation.matting.fine import MOST_CORRECTION
 from segmentation.matting.perceptrons import Prior, Stage
+from segmentation.person.detector import Detector
 from segmentation.segmenter import Segmenter
 from segmentation.tuning import Tuning
 
@@ -48,18 +51,15 @@ class Recorder:
 
     def __init__(self, take, prior, networks, random):
         self.segmenter, self.features, self.targets, self.errors = Segmenter(HOST), [], [], []
-        self._late = Late(networks.matting) if random.random() < 0.35 else None
-        big = (self._late or networks.matting) if prior == "matting" else None
-        self.segmenter.networks = replace(networks, matting=big)
+        self._networks = networks
         scanned = not take.is_real and random.random() < 0.25
         use_depth = random.random() < (0.55 if prior != "silhouette" else 0.5 if scanned else 1)
         self._tuning = Tuning(use_depth=use_depth, use_model=prior != "silhouette")
         self.segmenter.use_scan(take.scan() if scanned else [])
 
-    def take(self, frame, truth, stage, keep):
-        if self._late:
-            self._late.deliver()
-        matte = self.segmenter.segment(frame, self._tuning)
+    def take(self, frame, detection, truth, stage, keep):
+        detection = detection and detection._replace(networks=self._networks)
+        matte = self.segmenter.finish(frame, detection, self._tuning)
         alpha = matte.alpha[: frame.size[1], : frame.size[0]]
         error = abs(alpha / np.float32(255) - truth).mean() if keep else 1
         if error < GROSS_ERROR and matte.speaker.any():
@@ -90,16 +90,30 @@ def networks(shared):
     return replace(fetch_light(models), matting=fetch_matting(models, HOST))
 
 
-def record(shared, stage, numbered_clip):
+def detections(shared, frames, path):
+    """For each prior. Both stages see the same, so they are kept at `path`."""
+    if not path.exists():
+        found = {"silhouette": [None] * len(frames)}
+        for prior, matting in ("matting", networks(shared).matting), ("selfie", None):
+            detector, chosen = Detector(frames[0].size), replace(networks(shared), matting=matting)
+            found[prior] = [detector.detect(one, chosen)._replace(networks=None) for one in frames]
+        path.write_bytes(pickle.dumps(found))
+    return pickle.loads(path.read_bytes())
+
+
+def record(shared, scratch, stage, numbered_clip):
     """Samples for each prior. A take with little error gives more: errors count as ratios."""
     cv2.setNumThreads(1)
-    random = np.random.default_rng([numbered_clip[0], len(SIZES[stage]), SIZES[stage][0]])
-    take = Take(numbered_clip[1], random)
+    number, clip = numbered_clip
+    take = Take(clip, np.random.default_rng(number))
+    frames, truths = zip(*take.frames(), strict=True)
+    found = detections(shared, frames, Path(scratch, str(number)))
+    random = np.random.default_rng([number, *SIZES[stage]])
     priors = get_args(Prior)[: 2 if take.is_real else 3]
     recorders = {prior: Recorder(take, prior, networks(shared), random) for prior in priors}
-    for number, (frame, truth) in enumerate(take.frames()):
-        for recorder in recorders.values():
-            recorder.take(frame, truth, stage, keep=number % 4 == 1)
+    for prior, recorder in recorders.items():
+        for n, (frame, truth) in enumerate(zip(frames, truths, strict=True)):
+            recorder.take(frame, found[prior][n], truth, stage, keep=n % 4 == 1)
     samples = {}
     for prior, recorder in recorders.items():
         if recorder.errors:
@@ -158,14 +172,18 @@ def main(shared, casts, *stages):
     )
     for stage in stages:
         store(stage, [first_layers(SIZES[stage])] * 3)
+    scratch = TemporaryDirectory()
     for stage in stages:
         samples = defaultdict(list)
         with ProcessPoolExecutor(2) as pool:
-            for recorded in pool.map(partial(record, shared, stage), enumerate(clips)):
+            for recorded in pool.map(
+                partial(record, shared, scratch.name, stage), enumerate(clips)
+            ):
                 for prior, pair in recorded.items():
                     samples[prior].append(pair)
             store(stage, list(pool.map(partial(fit, stage), map(samples.get, get_args(Prior)))))
         print(f"Fitted the {stage}.", flush=True)
+    scratch.cleanup()
 
 
 if __name__ == "__main__":

@@ -15,14 +15,14 @@ CLIPPED_PERCENT = 0.01
 
 def main(shared: Path, casts: Path) -> None:
     core = rvm.openvino().Core()
-    model = rvm.cut(core.read_model(weights.fetch(weights.RVM, shared / "data/models")), SHAPE)
+    model = rvm.cut(core.read_model(weights.fetch(weights.RVM, shared / "data/models")))
     nodes = rvm.dense_convolutions(model)
     probes = model.add_outputs([node.input_value(0) for node in nodes])
     compiled = core.compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
     places = [model.outputs.index(probe) for probe in probes]
     spans = []
     for clip in sorted([*shared.glob("data/training/clips/*"), *casts.glob("*/")])[::2]:
-        state = rvm.blank_state(SHAPE)
+        state = [one[None] for one in rvm.blank_state(SHAPE)]
         for path in sorted((clip / "color").iterdir())[30:42:3]:
             rgb = cv2.resize(cv2.imread(str(path), cv2.IMREAD_COLOR_RGB), SHAPE[::-1])
             outputs = compiled([rgb[None] / np.float32(255), *state]).to_tuple()

@@ -1,7 +1,6 @@
 """A training clip as one of many cameras might have recorded it."""
 
 from collections.abc import Iterator
-from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,9 +9,8 @@ import numpy as np
 
 from app.settings import Settings
 from app.sources.recording import Recording
-from gpu_kernels.backend import Array, Backend
+from gpu_kernels.backend import Array
 from segmentation.frame import Frame
-from segmentation.person.networks import Answer, MattingNetwork
 
 FRAMES = 42
 
@@ -55,20 +53,3 @@ class Take:
 
     def _mirrored(self, picture: Array) -> Array:
         return cv2.flip(picture, 1) if self._is_mirrored else picture
-
-
-class Late:
-    """A network whose answers come with the next frame, as they do in a call."""
-
-    def __init__(self, network: MattingNetwork) -> None:
-        self._network, self.period_s = network, network.period_s
-        self._due: list[tuple[Future[Answer], Answer]] = []
-
-    def ask(self, backend: Backend, rgb: Array, state: object, restart: bool) -> Future[Answer]:
-        self._due.append((Future(), self._network.ask(backend, rgb, state, restart).result()))
-        return self._due[-1][0]
-
-    def deliver(self) -> None:
-        while self._due:
-            future, answer = self._due.pop()
-            future.set_result(answer)

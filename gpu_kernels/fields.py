@@ -8,10 +8,9 @@ from gpu_kernels.maths import clamp, mix, real, whole
 SPEAKER, ROOM, GAIN, TRUST = 0, 5, 10, 11
 COLOR_FIELDS = 12
 # The zone is 0 in the room, 1 in the speaker and between them where the kernels decide. Then come
-# the grid's alpha, how wispy the outline is, how far the network's detail holds and how stale it
-# is, and where the cell was in the network's picture.
-ZONE, COARSE, WISPS, DETAILED, STALE, KEY_X, KEY_Y = range(COLOR_FIELDS, COLOR_FIELDS + 7)
-FIELDS = COLOR_FIELDS + 7
+# the grid's alpha, how wispy the outline is, and how far the network's detail holds.
+ZONE, COARSE, WISPS, DETAILED = range(COLOR_FIELDS, COLOR_FIELDS + 4)
+FIELDS = COLOR_FIELDS + 4
 
 Row = tuple[int, int, float]
 

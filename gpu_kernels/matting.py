@@ -12,11 +12,8 @@ from gpu_kernels.fields import (
     COARSE,
     DETAILED,
     GAIN,
-    KEY_X,
-    KEY_Y,
     ROOM,
     SPEAKER,
-    STALE,
     TRUST,
     WISPS,
     ZONE,
@@ -33,7 +30,9 @@ from gpu_kernels.plate import plate_color, plate_sight
 
 # The parameters. The margin comes as a threshold on the perceptron's first output, and as how far
 # its second may correct colour's alpha.
-THRESHOLD, CORRECTION, CONTRAST, FEATHER, NOISE, MEMORY, KEY_GAIN = range(7)
+THRESHOLD, CORRECTION, CONTRAST, FEATHER, NOISE, MEMORY = range(6)
+# The place of the quads in the network's picture, and the gain of that picture.
+TOP, LEFT, DOWN, ACROSS, BRIGHTENED = range(5)
 # The planes of evidence: the prior, what `explain` returns, the plate's trust, and luma.
 PRIOR, SHARE, APART, FROM_MIX, FROM_SPEAKER, FROM_ROOM, PLATE, LUMA = range(8)
 PLANES = 8
@@ -47,24 +46,13 @@ TINT_SHARE = 0.7  # how much a change of tint counts, beside one of luma
 
 
 def read_detail(
-    y: int,
-    x: int,
-    luma: Array,
-    u: Array,
-    v: Array,
-    guide: Array,
-    fields: Array,
-    parameters: Array,
-    detail: Array,
-    step: float,
+    y: int, x: int, luma: Array, u: Array, v: Array, guide: Array, place: Array, detail: Array
 ) -> None:
-    """The network's own alpha: its guided filter, read where this quad was in the keyframe."""
-    row, color = between_cells(y, step, fields.shape[1]), quad_color(luma, u, v, y, x)
-    key_y, key_x = field(fields, KEY_Y, row, x), field(fields, KEY_X, row, x)
-    grey = min(
-        parameters[KEY_GAIN] * (1.164 * color[0] + 0.542 * color[1] + 0.261 * color[2]), 255.0
-    )
-    slope, offset = bilinear(guide[0], key_y, key_x), bilinear(guide[1], key_y, key_x)
+    """The network's own alpha: its guided filter, applied to this quad."""
+    row, column = place[TOP] + real(y) * place[DOWN], place[LEFT] + real(x) * place[ACROSS]
+    color = quad_color(luma, u, v, y, x)
+    grey = min(place[BRIGHTENED] * (1.164 * color[0] + 0.542 * color[1] + 0.261 * color[2]), 255.0)
+    slope, offset = bilinear(guide[0], row, column), bilinear(guide[1], row, column)
     detail[y, x] = byte(slope * grey + 255.0 * offset)
 
 
@@ -121,7 +109,7 @@ def features(evidence: Array, fields: Array, row: Row, y: int, x: int, noise: fl
         field(fields, COARSE, row, x),
         field(fields, ZONE, row, x),
         field(fields, WISPS, row, x),
-        field(fields, DETAILED, row, x) * (1.0 - field(fields, STALE, row, x)),
+        field(fields, DETAILED, row, x),
     )
 
 

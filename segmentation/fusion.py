@@ -17,9 +17,8 @@ from segmentation.matting.refiner import Refiner
 from segmentation.morphology import dilate
 from segmentation.observation import Observation
 from segmentation.stopwatch import Stopwatch
-from segmentation.tracking.finder import Finder
 from segmentation.tracking.heads import Heads
-from segmentation.tracking.held import Held
+from segmentation.tracking.tracker import Tracker
 from segmentation.tuning import Tuning
 
 NO_CUE = "Nobody can be found without depth, the person network or a scan of the empty room."
@@ -31,32 +30,30 @@ class Fusion:
         self, intake: Intake, background: Background, refiner: Refiner, stopwatch: Stopwatch
     ) -> None:
         self._background, self._refiner, self._lap = background, refiner, stopwatch.lap
-        self._finder, self._heads = Finder(intake), Heads(intake)
-        self._held = Held(intake.grid_shape)
+        self._tracker, self._heads = Tracker(intake.grid_shape), Heads()
 
     def segment(self, seen: Observation, tuning: Tuning) -> Matte:
-        grid, background = seen.grid, self._background
         if not seen.cues:
             return self._refiner.nobody(seen, NO_CUE)
 
-        # 1. Find the people, and let depth choose whom to show.
-        belief, people = self._finder.find(seen, tuning.reach_m)
+        # 1. Of the people that the network has found, choose whom to show, and complete them.
+        people = self._tracker.update(seen, tuning.reach_m)
+        self._background.unlearn(seen.room, people.shown)
+        self._background.unlearn(seen.room, people.held)
+        prior = people.own.astype(np.float32)
+        if seen.detection:
+            fringe = dilate(people.shown, FRINGE_CELLS) & ~dilate(people.others, 2)
+            probability = seen.detection.probability
+            missed = people.own & (probability <= 0.5)
+            prior = np.maximum(probability * (people.shown | fringe), missed | people.held)
+        heads = self._heads.update(seen, people)
         self._lap("people")
 
-        # 2. Let depth complete them.
-        held = self._held.update(grid, seen.surfaces, seen.room, background.model, people)
-        background.unlearn(seen.room, people.shown)
-        background.unlearn(seen.room, held)
-        own = people.shown | (dilate(people.shown, FRINGE_CELLS) & ~dilate(people.others, 2))
-        prior = np.maximum(belief.probability * own, held)
-        heads = self._heads.update(grid, people, seen.networks.face if seen.networks else None)
-        self._lap("held")
+        # 2. Mark the uncertainty zone, let colour decide in it beyond the margin, and steady it.
+        matte = self._refiner.refine(seen, prior, seen.detection, people, heads, tuning)
 
-        # 3. Mark the uncertainty zone, let colour decide in it beyond the margin, and steady it.
-        matte = self._refiner.refine(seen, prior, belief, people, heads, tuning)
-
-        # 4. Learn the room where there is nobody.
-        everyone = matte.speaker | held | people.shown | people.lost
-        background.learn(grid, seen.room, everyone, people.depth_m)
+        # 3. Learn the room where there is nobody.
+        everyone = matte.speaker | people.own | self._tracker.lost
+        self._background.learn(seen.grid, seen.room, everyone, people.depth_m)
         self._lap("learn")
         return matte

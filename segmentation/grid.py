@@ -15,7 +15,7 @@ CELLS = 14_400
 
 def grid_shape(frame_shape: tuple[int, ...]) -> tuple[int, int]:
     """A cell is never smaller than a quad."""
-    rows, columns = frame_shape[:2]
+    rows, columns = (side + side % 2 for side in frame_shape[:2])
     cell_px = max(sqrt(rows * columns / CELLS), 2.0)
     return max(round(rows / cell_px), 1), max(round(columns / cell_px), 1)
 
@@ -31,6 +31,14 @@ class Window(NamedTuple):
     @property
     def cells(self) -> tuple[slice, slice]:
         return slice(self.top, self.top + self.rows), slice(self.left, self.left + self.columns)
+
+    @property
+    def area(self) -> int:
+        return self.rows * self.columns
+
+    def holds(self, other: "Window") -> bool:
+        down = 0 <= other.top - self.top <= self.rows - other.rows
+        return down and 0 <= other.left - self.left <= self.columns - other.columns
 
 
 @dataclass(frozen=True)

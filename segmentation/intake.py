@@ -8,7 +8,7 @@ from gpu_kernels.planes import Converter
 from segmentation.depth.registration import inverse_depth_on_grid
 from segmentation.depth.stereo import Match, Matcher
 from segmentation.frame import Frame
-from segmentation.grid import Grid, Window, grid_shape
+from segmentation.grid import Grid, grid_shape
 
 LONGEST_STEP_S = 0.2  # a pause is not that much learning
 
@@ -24,7 +24,6 @@ class Intake:
         self.planes = self._converter.planes
         self.quads = self._converter.quad_luma, self.planes.u, self.planes.v
         self._color = backend.zeros((3, *self.grid_shape))
-        self._crops: dict[tuple[int, int], Array] = {}
         self._matcher: Matcher | None = None
         self._time_s = -np.inf
         self.match: Match | None = None  # of the last frame, if its depth came from its two views
@@ -32,7 +31,7 @@ class Intake:
     def take(self, frame: Frame, use_depth: bool) -> Grid:
         backend, cells = self.backend, self.grid_shape
         self._converter.convert(_even(frame.color))
-        steps = self._steps(self.planes.u.shape)
+        steps = self.planes.u.shape[0] / cells[0], self.planes.u.shape[1] / cells[1]
         backend.run(coarse.shrink_color, cells, *self.quads, self._color, *steps)
         depth = frame.depth if use_depth else None
         backend.flush()
@@ -56,24 +55,6 @@ class Intake:
         if self._matcher is None or self._matcher.spread_px_m != spread_px_m:
             self._matcher = Matcher(self.backend, self.shape, self.grid_shape, spread_px_m)
         return self._matcher.match(self.planes.y, _even(frame.right))
-
-    def crop(self, window: Window, shape: tuple[int, int], gain: float) -> Array:
-        """A window as a network takes it, on the back end: `shape` x 3, RGB, 0-1.
-
-        It may reach outside the frame. With negative columns it is the mirror image.
-        """
-        if shape not in self._crops:
-            self._crops[shape] = self.backend.zeros((shape[0], 3 * shape[1]))
-        is_fine = window.rows * self._steps(self.shape)[0] < 2.5 * shape[0]
-        luma = self.planes.y if is_fine else self.quads[0]  # whose means keep it from aliasing
-        top, left, rows, columns = np.multiply(window, 2 * self._steps(luma.shape))
-        crop = np.array([top, left, rows / shape[0], columns / shape[1], gain], np.float32)
-        crop, rgb = self.backend.upload("crop", crop), self._crops[shape]
-        self.backend.run(coarse.crop_rgb, shape, luma, *self.quads[1:], crop, rgb)
-        return rgb.reshape(*shape, 3)
-
-    def _steps(self, shape: tuple[int, ...]) -> tuple[float, float]:
-        return shape[0] / self.grid_shape[0], shape[1] / self.grid_shape[1]
 
 
 def _even(color: Array) -> Array:

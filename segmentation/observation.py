@@ -7,7 +7,7 @@ from segmentation.depth.surfaces import Surfaces
 from segmentation.frame import Frame
 from segmentation.grid import Grid
 from segmentation.matte import Cue
-from segmentation.person.networks import Networks
+from segmentation.person.detector import Detection
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Observation:
     grid: Grid
     surfaces: Surfaces | None  # None without depth
     room: Comparison
-    networks: Networks | None
+    detection: Detection | None  # None without the person network
     cues: frozenset[Cue]
     click: tuple[float, float] | None  # where the user has pointed, 0-1 each way
 

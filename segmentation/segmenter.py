@@ -18,6 +18,7 @@ from segmentation.matte import Cue, Matte
 from segmentation.matting.refiner import Refiner
 from segmentation.methods import METHODS
 from segmentation.observation import Observation
+from segmentation.person.detector import Detection, Detector
 from segmentation.person.networks import Networks
 from segmentation.stopwatch import Stopwatch
 from segmentation.tuning import Tuning
@@ -41,16 +42,27 @@ class Segmenter:
     def __init__(self, backend: Backend, stopwatch: Stopwatch | None = None) -> None:
         self._backend, self._stopwatch = backend, stopwatch or Stopwatch()
         self.networks: Networks | None = None  # may be set at any time
+        self._detector: Detector | None = None
         self._scan: list[Frame] = []
         self._set_up_for: tuple[tuple[int, int], str, bool] | None = None
         self._click: tuple[float, float] | None = None
         self._last: tuple[Frame, Matte] | None = None
 
     def segment(self, frame: Frame, tuning: Tuning) -> Matte:
+        return self.finish(frame, self.detect(frame, tuning), tuning)
+
+    def detect(self, frame: Frame, tuning: Tuning) -> Detection | None:
+        """The first half of `segment`. It may run beside the last frame's `finish`."""
+        networks = self.networks if tuning.use_model else None
+        if self._detector is None or self._detector.size != frame.size:
+            self._detector = Detector(frame.size)
+        return self._detector.detect(frame, networks) if networks else None
+
+    def finish(self, frame: Frame, detection: Detection | None, tuning: Tuning) -> Matte:
         by_views = frame.baseline_m > 0 and not tuning.use_depth  # then the scan's depth is too
         if self._set_up_for != (frame.size, tuning.method, by_views):
             self._set_up(frame, tuning.method, by_views)
-        matte = self._method.segment(self._observe(frame, tuning), tuning)
+        matte = self._method.segment(self._observe(frame, detection, tuning), tuning)
         self._last = frame, matte
         return matte
 
@@ -79,21 +91,22 @@ class Segmenter:
         self._method = kind(self._intake, self._background, self.refiner, self._stopwatch)
         self._set_up_for = frame.size, method, by_views
 
-    def _observe(self, frame: Frame, tuning: Tuning) -> Observation:
+    def _observe(self, frame: Frame, detection: Detection | None, tuning: Tuning) -> Observation:
         grid = self._intake.take(frame, tuning.use_depth)
         self._stopwatch.lap("intake")
-        surfaces, room = find_surfaces(grid, frame.imagers_m), self._background.update(grid)
-        networks = self.networks if tuning.use_model else None
+        surfaces = find_surfaces(grid, frame.imagers_m)
+        people = detection.probability > 0.5 if detection else np.zeros(grid.shape, bool)
+        room = self._background.update(grid, people.view(np.uint8))
         at_hand = {
             Cue.DEPTH: surfaces,
-            Cue.NETWORK: networks,
+            Cue.NETWORK: detection,
             Cue.SCAN: self._background.scan_fits,
             Cue.STEREO: self._intake.match,
         }
         cues = frozenset(cue for cue, present in at_hand.items() if present)
         click, self._click = self._click, None
         self._stopwatch.lap("cues")
-        return Observation(frame, grid, surfaces, room, networks, cues, click)
+        return Observation(frame, grid, surfaces, room, detection, cues, click)
 
 
 def _same_shape(still: Frame, frame: Frame) -> bool:

@@ -62,7 +62,7 @@ class Bench:
             "size": "{}x{}".format(*processor.stage.size),
             "backend": processor.backend.name,
             "network": networks is not None,
-            "quality": networks and ("best" if networks.matting else "light"),
+            "quality": networks and networks.quality,
             "mean_ms": float(np.mean(self._times_ms)),
             "cpu_ms": 1000 * self._cpu_s / frames,
             "p99_ms": float(np.percentile(self._times_ms, 99)),

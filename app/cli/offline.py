@@ -18,7 +18,7 @@ from app.stderr import say
 from gpu_kernels.backend import Backend, BackendError
 from segmentation.frame import Frame
 from segmentation.matte import Cue, Matte
-from segmentation.person.networks import Networks
+from segmentation.person.networks import BEST_PIXELS, FINEST_PIXELS, Networks
 
 SCAN_SET_ASIDE = "The room scan does not fit this room, and is set aside until it does."
 
@@ -97,9 +97,11 @@ def networks_for(settings: Settings, backend: Backend) -> Networks | None:
     try:
         networks = fetch_light(settings.models) if settings.model else None
         if networks and settings.quality != "light":
-            networks = replace(networks, matting=fetch_matting(settings.models, backend))
+            pixels = FINEST_PIXELS if settings.quality == "finest" else BEST_PIXELS
+            matting = fetch_matting(settings.models, backend)
+            networks = replace(networks, matting=matting, matting_pixels=pixels)
     except UserError as error:
-        if settings.quality == "best":
+        if settings.quality in ("best", "finest"):
             raise
         say(str(error))
     return networks

@@ -6,7 +6,7 @@ from pathlib import Path
 from app.networks import weights
 from app.networks.mediapipe import LiteNetwork
 from app.networks.rvm import Rvm
-from gpu_kernels.backend import Backend
+from gpu_kernels.backend import Backend, open_backend
 from segmentation.person.networks import MattingNetwork, Networks
 
 
@@ -19,14 +19,14 @@ def fetch_light(models: Path | None) -> Networks:
     )
 
 
-def fetch_matting(models: Path | None, backend: Backend) -> MattingNetwork:
+def fetch_matting(models: Path | None, backend: Backend, threads: int = 1) -> MattingNetwork:
     """Load Robust Video Matting, downloading it on first use. It blocks."""
     model = weights.fetch(weights.RVM, models)
     if backend.name == "cpu":
-        return Rvm(model)
+        return Rvm(model, threads)
     from app.networks.rvm_kernels import RvmKernels  # it needs the CUDA extras
 
-    return RvmKernels(model)
+    return RvmKernels(model, open_backend("cuda"))
 
 
 def fetch_networks(models: Path | None, backend: Backend) -> Networks:

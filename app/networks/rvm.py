@@ -1,19 +1,20 @@
-"""Robust Video Matting (Lin et al., 2022) on one core, with OpenVINO.
+"""Robust Video Matting (Lin et al., 2022) on the CPU, with OpenVINO.
 
 The graph is cut short of its last step, which would enlarge a guided filter's coefficients to the
 whole frame: the matting kernels do that, along the outline alone.
 """
 
 import json
+import platform
 import sys
-from concurrent.futures import Future
+import threading
 from importlib.resources import files
 from typing import Any
 
 import numpy as np
 
-from gpu_kernels.backend import Array, Backend
-from segmentation.person.networks import Answer
+from gpu_kernels.backend import Array
+from segmentation.person.networks import Inference
 
 # The names of tensors in the published file: its reduced input, and what is read out.
 REDUCED, ALPHA, SLOPES, OFFSETS = "389", "754", "777", "779"
@@ -24,33 +25,23 @@ RANGES = files(__package__) / "rvm_ranges.json"
 
 
 class Rvm:
-    period_s = 0.15
+    """Its answers do not depend on the number of threads."""
 
-    def __init__(self, model: bytes) -> None:
-        self._model, self._core = model, openvino().Core()
-        self._requests: dict[tuple[int, ...], Any] = {}
+    def __init__(self, model: bytes, threads: int = 1) -> None:
+        core = openvino().Core()
+        graph = cut(core.read_model(model))
+        if platform.machine().lower() in ("x86_64", "amd64"):  # on Arm, 8 bits gain little
+            _quantise(graph, json.loads(RANGES.read_text()))
+        options = {"INFERENCE_NUM_THREADS": threads, "ENABLE_CPU_PINNING": False}
+        self._request = core.compile_model(graph, "CPU", options).create_infer_request()
+        self._lock = threading.Lock()
 
-    def ask(self, backend: Backend, rgb: Array, state: object, restart: bool) -> Future[Answer]:
-        answer = Future[Answer]()
-        answer.set_result(self.answer(rgb, None if restart else state))
-        return answer
-
-    def answer(self, rgb: Array, state: Any) -> Answer:
-        request = self.prepare(rgb.shape[:2])
-        if state is None:  # its first answer is poorer than its second
-            state = self.answer(rgb, blank_state(rgb.shape)).state
-        alpha, guide, *state = request.infer([rgb[None], *state], share_inputs=True).to_tuple()
-        return Answer(alpha[0, 0], guide[0], state)
-
-    def prepare(self, shape: tuple[int, ...]) -> Any:
-        """Compile it for inputs of this shape, once."""
-        if shape not in self._requests:
-            core = self._core
-            model = cut(core.read_model(self._model), shape)
-            _quantise(model, json.loads(RANGES.read_text()))
-            options = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
-            self._requests[shape] = core.compile_model(model, "CPU", options).create_infer_request()
-        return self._requests[shape]
+    def infer(self, rgb: Array, state: list[Array]) -> Inference:
+        inputs = [one[None] for one in (rgb, *(state or blank_state(rgb.shape)))]
+        with self._lock:
+            outputs = self._request.infer(inputs, share_inputs=True).to_tuple()
+        alpha, guide, *state = (output[0] for output in outputs)
+        return Inference(alpha[0], guide, state)
 
 
 def openvino() -> Any:
@@ -63,13 +54,13 @@ def openvino() -> Any:
 
 def blank_state(shape: tuple[int, ...]) -> list[Array]:
     return [
-        np.zeros((1, shape[0] >> level, shape[1] >> level, channels), np.float32)
+        np.zeros((shape[0] >> level, shape[1] >> level, channels), np.float32)
         for level, channels in enumerate(STATE_CHANNELS, 1)
     ]
 
 
-def cut(whole: Any, shape: tuple[int, ...]) -> Any:
-    """From RGB and the state to alpha, the guided filter and the new state."""
+def cut(whole: Any) -> Any:
+    """From RGB of any size and the state to alpha, the guided filter and the new state."""
     ops = openvino().opset13
     named = {
         name: output
@@ -77,9 +68,8 @@ def cut(whole: Any, shape: tuple[int, ...]) -> Any:
         for output in node.outputs()
         for name in output.names
     }
-    blank = np.zeros((1, *shape, 3), np.float32), *blank_state(shape)
     # Channels come last, as its convolutions have them, so that nothing is reordered.
-    inputs = [ops.parameter(one.shape, np.float32) for one in blank]
+    inputs = [ops.parameter([1, -1, -1, channels], np.float32) for channels in (3, *STATE_CHANNELS)]
     for name, source in zip((REDUCED, "r1i", "r2i", "r3i", "r4i"), inputs, strict=True):
         _replace(named[name], ops.transpose(source, [0, 3, 1, 2]))
     # Spelt as one operator, an activation is fused into the convolution before it.

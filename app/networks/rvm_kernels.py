@@ -1,55 +1,54 @@
-"""Robust Video Matting as kernels, for a GPU. There it is quick enough to see every frame."""
+"""Robust Video Matting as kernels, for a GPU."""
 
-from concurrent.futures import Future
+import threading
 from typing import Any
 
 import onnx
 
 from app.networks.graph import Graph
-from app.networks.rvm import ALPHA, OFFSETS, REDUCED, SLOPES, STATE_CHANNELS
+from app.networks.rvm import ALPHA, OFFSETS, REDUCED, SLOPES, blank_state
 from gpu_kernels import layers
 from gpu_kernels.backend import Array, Backend
-from segmentation.person.networks import Answer
+from segmentation.person.networks import Inference
 
 
 class Plan:
-    """The launches and the memory for one stream of pictures."""
+    """The launches and the memory for pictures of one shape."""
 
     def __init__(self, model: Any, backend: Backend, shape: tuple[int, ...]) -> None:
         graph = Graph(model.graph, backend)
-        picture = graph.known[REDUCED] = graph.blank(3, *shape)
-        states = {
-            level: graph.blank(channels, shape[0] >> level, shape[1] >> level)
-            for level, channels in enumerate(STATE_CHANNELS, 1)
-        }
-        graph.known |= {f"r{level}i": state for level, state in states.items()}
+        inputs = [graph.blank(3, *shape)]
+        inputs += [graph.blank(one.shape[2], *one.shape[:2]) for one in blank_state(shape)]
+        graph.known |= dict(zip((REDUCED, "r1i", "r2i", "r3i", "r4i"), inputs, strict=True))
         alpha = graph.copy(graph[ALPHA], graph.blank(1, *shape), layers.UNIT_CLIP)
         guide = graph.blank(2, *shape)
         for place, name in enumerate((SLOPES, OFFSETS)):
             graph.copy(graph[name].channels(3, 1), guide.channels(place, 1))
-        for level, state in states.items():
+        for level, state in enumerate(inputs[1:], 1):
             graph.copy(graph[f"r{level}o"], state)
-        self.step, graph.launches = backend.program(graph.launches), []
-        for state in states.values():
-            graph.copy(graph.blank(len(state.values), state.rows, state.columns), state)
-        self.forget = backend.program(graph.launches)
-        self.picture, self.alpha = picture.values, alpha.values.reshape(*shape)
-        self.guide = guide.values.reshape(2, *shape)
+        self.step = backend.program(graph.launches)
+        self.inputs = [one.values for one in inputs]
+        self.outputs = [alpha.values, guide.values, *self.inputs[1:]]
 
 
 class RvmKernels:
-    period_s = 1e-3
+    def __init__(self, model: bytes, backend: Backend) -> None:
+        """`backend` must be its own, as it runs beside the other kernels."""
+        self._model, self._backend = onnx.load_from_string(model), backend
+        self._plans: dict[tuple[int, ...], Plan] = {}
+        self._lock = threading.Lock()
 
-    def __init__(self, model: bytes) -> None:
-        self._model = onnx.load_from_string(model)
-
-    def ask(self, backend: Backend, rgb: Array, state: object, restart: bool) -> Future[Answer]:
-        plan = state if isinstance(state, Plan) else Plan(self._model, backend, rgb.shape[:2])
-        backend.run(layers.to_planes, plan.picture.shape, rgb.reshape(-1, 3), plan.picture)
-        if restart:  # its first answer is poorer than its second
-            plan.forget()
+    def infer(self, rgb: Array, state: list[Array]) -> Inference:
+        backend, shape = self._backend, rgb.shape[:2]
+        given = [rgb, *(state or blank_state(shape))]
+        with self._lock:
+            if shape not in self._plans:
+                self._plans[shape] = Plan(self._model, backend, shape)
+            plan = self._plans[shape]
+            for number, (source, planes) in enumerate(zip(given, plan.inputs, strict=True)):
+                pixels = backend.upload(f"input {number}", source.reshape(-1, source.shape[2]))
+                backend.run(layers.to_planes, planes.shape, pixels, planes)
             plan.step()
-        plan.step()
-        answer = Future[Answer]()
-        answer.set_result(Answer(backend.download(plan.alpha)[0], plan.guide, plan))
-        return answer
+            alpha, guide, *maps = (one.copy() for one in backend.download(*plan.outputs))
+        state = [new.T.copy().reshape(old.shape) for new, old in zip(maps, given[1:], strict=True)]
+        return Inference(alpha.reshape(shape), guide.reshape(2, *shape), state)

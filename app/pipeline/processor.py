@@ -1,6 +1,7 @@
 """Takes one frame through segmenter and stage. The window, run, render and bench all call this."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import cv2
 
@@ -16,8 +17,15 @@ from app.stage.stage import Stage
 from gpu_kernels.backend import Backend
 from segmentation.frame import Frame
 from segmentation.matte import Matte
+from segmentation.person.detector import Detection
 from segmentation.segmenter import SCAN_FRAMES, Segmenter
 from segmentation.stopwatch import Stopwatch
+
+
+class Detected(NamedTuple):
+    frame: Frame  # upright
+    orientation: Orientation
+    detection: Detection | None
 
 
 class Processor:
@@ -33,14 +41,30 @@ class Processor:
         self.forget()
 
     def process(self, frame: Frame, settings: Settings) -> tuple[Picture, Matte]:
+        self.stopwatch.start()
+        detected = self.detect(frame, settings)
+        self.stopwatch.lap("network")
+        return self.finish(detected, settings)
+
+    def detect(self, frame: Frame, settings: Settings) -> Detected:
+        """The first half of `process`. Another thread may run it beside the last frame's `finish`."""
+        crop = self._bars.crop(frame) if settings.crop_bars else WHOLE
+        orientation = Orientation(int(settings.rotate), settings.flip, crop)
+        frame = orientation.frame(frame)
+        return Detected(frame, orientation, self.segmenter.detect(frame, settings.tuning))
+
+    def finish(self, detected: Detected, settings: Settings) -> tuple[Picture, Matte]:
         if missing := missing_for(settings.method):
             raise UserError(missing)
         self.stopwatch.start()
-        self._orient(frame, settings)
-        frame = self.frame = self.orientation.frame(frame)
+        if detected.orientation != self.orientation:
+            self.orientation = detected.orientation
+            self.use_scan(self._scan)  # which also drops what was learned the other way up
+        frame = self.frame = detected.frame
         saved = settings.camera_areas.get(self.camera, ())
         self.areas = _upright(settings.never_show + saved, self.orientation)
-        matte = self._never_show.without(self.segmenter.segment(frame, settings.tuning), self.areas)
+        matte = self.segmenter.finish(frame, detected.detection, settings.tuning)
+        matte = self._never_show.without(matte, self.areas)
         picture = self.stage.compose(frame, matte, settings, self.areas)
         self.stopwatch.lap("compose")
         return picture, matte
@@ -65,13 +89,6 @@ class Processor:
 
     def close(self) -> None:
         self.stage.close()
-
-    def _orient(self, frame: Frame, settings: Settings) -> None:
-        crop = self._bars.crop(frame) if settings.crop_bars else WHOLE
-        orientation = Orientation(int(settings.rotate), settings.flip, crop)
-        if orientation != self.orientation:
-            self.orientation = orientation
-            self.use_scan(self._scan)  # which also drops what was learned the other way up
 
 
 @lru_cache(1)

@@ -4,8 +4,9 @@ import logging
 import threading
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from app import backends
 from app.picture import Picture
@@ -21,11 +22,20 @@ from segmentation.matte import Cue, Matte
 
 if TYPE_CHECKING:
     from app.pipeline.inspection import Inspection
-    from app.pipeline.processor import Processor
+    from app.pipeline.processor import Detected, Processor
     from app.pipeline.rehearsal import Compilations
+    from segmentation.segmenter import Segmenter
 
 RETRY_S = 0.25
 FEED_POLL_S = 0.05
+
+
+class Pending(NamedTuple):
+    """A frame that is with the network."""
+
+    captured: Captured
+    segmenter: Segmenter
+    detected: Future[Detected]
 
 
 class Production(Worker):
@@ -48,6 +58,8 @@ class Production(Worker):
         self._controls, self._feed = controls, feed
         self._broadcast, self._turn_page = broadcast, turn_page
         self._inbox: deque[Captured] = deque(maxlen=1)
+        self._network_thread = ThreadPoolExecutor(1, "network")
+        self._pending: Pending | None = None
         self._learned_from: Feed | None = None
         self._inspection: Inspection | None = None
         self._backend_asked = controls.settings.backend
@@ -76,9 +88,10 @@ class Production(Worker):
                 self._recover(error)
             return 0.0
         finally:
-            self.busy_since_s = None
+            self.busy_since_s = self.busy_since_s if self._pending else None
 
     def close(self) -> None:
+        self._network_thread.shutdown(wait=False)
         self._discard_processor()
         for part in (self.weights, self.compilations):
             if part:
@@ -89,26 +102,45 @@ class Production(Worker):
         if self.compilations is None:
             self._rehearse()
         if (feed := self._feed()) is None:
+            self._drop_pending()
             return UNTIL_WOKEN_S if self._controls.idle else FEED_POLL_S
         processor = self._processor_for(self._controls.output_size(feed.size))
-        if not self._inbox:
+        pending = self._pending
+        if pending and not pending.detected.done():
             return UNTIL_WOKEN_S
-        self.busy_since_s = self._controls.clock()
-        captured, settings = self._inbox.pop(), self._controls.settings
+        # The network starts on the next frame before the last one is finished.
+        self._pending = self._begin(processor, self._inbox.pop()) if self._inbox else None
+        if pending is None and self._pending and self._pending.detected.done():
+            pending, self._pending = self._pending, None
+        if pending and pending.captured.feed is feed and pending.segmenter is processor.segmenter:
+            self._finish(processor, pending.captured, pending.detected.result())
+        return 0.0 if pending else UNTIL_WOKEN_S
+
+    def _begin(self, processor: Processor, captured: Captured) -> Pending:
+        self.busy_since_s, settings = self._controls.clock(), self._controls.settings
         if captured.feed is not self._learned_from:
             processor.forget()
             self._inspection = None  # a frozen frame may be another camera's
             self._learned_from, processor.camera = captured.feed, captured.feed.key
-        segmenter = processor.segmenter
         if self.weights:
-            self.weights.choose(settings.quality, processor.backend)
-        segmenter.networks = networks = self.weights.networks if self.weights else None
-        self.quality = "" if not networks else "best" if networks.matting else "light"
+            self.weights.choose(settings.quality, processor.backend, captured.feed.fps)
+        processor.segmenter.networks = networks = self.weights.networks if self.weights else None
+        self.quality = networks.quality if networks else ""
+        if networks and networks.matting:
+            detected = self._network_thread.submit(processor.detect, captured.frame, settings)
+            detected.add_done_callback(lambda _: self.wake())
+        else:  # too quick to be worth a hand-over
+            detected = Future()
+            detected.set_result(processor.detect(captured.frame, settings))
+        return Pending(captured, processor.segmenter, detected)
+
+    def _finish(self, processor: Processor, captured: Captured, detected: Detected) -> None:
+        settings = self._controls.settings
         self.room.prepare(processor, settings)
         if click := self.click:
             self.click = None
-            segmenter.choose(*click)
-        picture, matte = processor.process(captured.frame, settings)
+            processor.segmenter.choose(*click)
+        picture, matte = processor.finish(detected, settings)
         public = not captured.feed.stand_in
         self._broadcast.offer(Shot(picture, captured.arrived_s, public))
         self._inspect(processor, matte, settings)
@@ -116,7 +148,6 @@ class Production(Worker):
         self.room.observe(processor, captured.frame, matte)
         if processor.stage.page_turn:
             self._turn_page(processor.stage.page_turn)
-        return 0.0
 
     def _inspect(self, processor: Processor, matte: Matte, settings: Settings) -> None:
         """A view may show the room, so it bypasses the output thread."""
@@ -178,6 +209,7 @@ class Production(Worker):
         """Trust nothing that the failed step may have left half-written."""
         self._broadcast.offer(Shot(None))
         self._learned_from, self.cues = None, frozenset()
+        self._drop_pending()
         if self._backend and self._backend.name != "cpu":
             logging.getLogger(__name__).warning("The GPU failed", exc_info=error)
             self._backend = open_backend("cpu")
@@ -185,6 +217,11 @@ class Production(Worker):
         else:
             self.report(error)
             self._retry_s = self._controls.clock() + RETRY_S
+
+    def _drop_pending(self) -> None:
+        pending, self._pending = self._pending, None
+        if pending:
+            wait([pending.detected])  # so that two frames are never with the network at once
 
     def _discard_processor(self) -> None:
         processor, self.processor = self.processor, None

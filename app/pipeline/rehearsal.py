@@ -5,7 +5,6 @@ and this one finds them in the cache once it has done the rest.
 """
 
 from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
 from math import inf
@@ -27,8 +26,8 @@ from segmentation.grid import Window
 from segmentation.hands.limbs import steps_from_chest
 from segmentation.intake import Intake
 from segmentation.matting.fine import Fine
-from segmentation.person.keyframes import Detail
-from segmentation.person.networks import Answer, Networks
+from segmentation.person.detector import Detection
+from segmentation.person.networks import Inference, Networks
 from segmentation.segmenter import Segmenter
 from segmentation.tuning import Tuning
 
@@ -88,7 +87,7 @@ class Idle(CpuBackend):
 class Bust:
     """Stands in for every network."""
 
-    input_shape, period_s = SIZE[::-1], 0.1
+    input_shape = SIZE[::-1]
 
     def __init__(self) -> None:
         y, x = np.mgrid[: SIZE[1], : SIZE[0]]
@@ -97,10 +96,9 @@ class Bust:
     def __call__(self, rgb: Array) -> list[Array]:
         return [self.alpha[..., None].astype(np.float32), np.full((1, 1), -9.0)]
 
-    def ask(self, backend: Backend, rgb: Array, state: object, restart: bool) -> Future[Answer]:
-        answer, alpha = Future[Answer](), cv2.resize(self(rgb)[0], rgb.shape[1::-1])
-        answer.set_result(Answer(alpha, backend.zeros((2, *alpha.shape))))
-        return answer
+    def infer(self, rgb: Array, state: list[Array]) -> Inference:
+        alpha = cv2.resize(self(rgb)[0], rgb.shape[1::-1])
+        return Inference(alpha, np.zeros((2, *alpha.shape), np.float32), [])
 
 
 def compile_ahead(backend: BackendName = "cpu") -> None:
@@ -146,7 +144,6 @@ def _take(backend: Backend) -> None:
     intake = Intake(backend, SIZE)
     still = Frame(np.zeros((*SIZE[::-1], 3), np.uint8), 0.0, Lens.usual(*SIZE))
     Background(intake, [still])
-    backend.download(intake.crop(Window(0, 0, *intake.grid_shape), SIZE, 1.0))
     steps_from_chest(np.ones(SIZE, np.uint8), np.zeros(SIZE, np.float32), 0, 0)
 
 
@@ -154,6 +151,7 @@ def _matte(backend: Backend) -> None:
     intake = Intake(backend, SIZE)
     cells, fine = intake.grid_shape, Fine(intake, Background(intake, ()))
     fields = np.zeros((FIELDS - COLOR_FIELDS, *cells), np.float32)
-    key = Detail(backend.zeros((2, *cells)), Window(0, 0, *cells), 1.0, fields[0], fields[0])
-    fine.refine(np.zeros((*cells, COLOR_FIELDS), np.float32), fields, key, "matting", Tuning(), 0.1)
+    bust, guide = Bust(), np.zeros((2, *cells), np.float32)
+    detection = Detection(Networks(bust, bust, bust), fields[0], Window(0, 0, *cells), 1.0, guide)
+    fine.refine(np.zeros((*cells, COLOR_FIELDS), np.float32), fields, detection, Tuning(), 0.1)
     backend.download(fine.alpha)

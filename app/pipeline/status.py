@@ -17,7 +17,7 @@ class Status:
     latency_ms: float  # from the source's frame to the end of `send`
     backend: str
     cues: frozenset[Cue]
-    quality: str  # best or light, as it runs; empty without a network
+    quality: str  # finest, best or light, as it runs; empty without a network
     compiled: float | None  # the share of the kernels, while they are being compiled
     scanning: bool
     scanned: bool

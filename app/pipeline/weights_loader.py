@@ -1,27 +1,27 @@
 """Fetches the networks on threads while the app already works, and chooses the quality."""
 
 import threading
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from time import monotonic
-from typing import TYPE_CHECKING
+from time import monotonic, perf_counter
 
+import numpy as np
+
+from app.pipeline.pace import Gear, Pace
 from app.pipeline.worker import explain
 from app.settings import Quality
-from gpu_kernels.backend import Backend
-from segmentation.person.networks import MattingNetwork, Networks
-
-if TYPE_CHECKING:
-    from app.networks.threaded import Threaded
+from gpu_kernels.backend import Array, Backend
+from segmentation.person.networks import Inference, MattingNetwork, Networks
 
 RETRY_S = 60.0
-SLOW_FOR_S = 120.0  # whatever kept the machine busy may have ended by then
+CALL_FPS = 30.0  # of a faster camera, it is better to drop frames than to lose quality
 TOO_SLOW = (
     "This computer can't keep up with the best quality at the moment, so the light one is in use."
 )
 LOADING = "The best quality is loading. Until then, the light one is in use."
-LOADING_FROM_S = 3.0  # a start from the disk is not worth a message
+LOADING_S = 3.0  # a start from the disk is not worth a message
 
 
 class Fetch[T]:
@@ -43,6 +43,25 @@ class Fetch[T]:
                 closed.wait(RETRY_S)
 
 
+class Watched:
+    """A matting network whose times and failure are noted."""
+
+    def __init__(self, network: MattingNetwork) -> None:
+        self._network = network
+        self.times_s: deque[float] = deque(maxlen=1)
+        self.error: Exception | None = None
+
+    def infer(self, rgb: Array, state: list[Array]) -> Inference:
+        start_s = perf_counter()
+        try:
+            inference = self._network.infer(rgb, state)
+        except Exception as error:
+            self.error = error
+            raise
+        self.times_s.append(perf_counter() - start_s)
+        return inference
+
+
 class WeightsLoader:
     """For one folder. The matting network is not fetched before a quality asks for it."""
 
@@ -51,56 +70,57 @@ class WeightsLoader:
         self.networks: Networks | None = None
         self._closed, self._stepped_down = threading.Event(), ""
         self._light = Fetch(self._fetch_light, self._closed)
-        self._matting: dict[Backend, Fetch[MattingNetwork]] = {}
-        self._threaded: Threaded | None = None
-        self._slow_until_s = 0.0
+        self._matting: dict[tuple[str, int], Fetch[Watched]] = {}  # by back end and threads
+        self._paces: dict[tuple[str, Quality], Pace] = {}
 
     @property
     def problem(self) -> str:
         return self._light.problem or self._stepped_down
 
-    def choose(self, quality: Quality, backend: Backend) -> None:
+    def choose(self, quality: Quality, backend: Backend, fps: float) -> None:
         """Bring `networks` up to date for the next frame."""
-        light, matting, self._stepped_down = self._light.result, None, ""
-        if light and quality != "light":
-            if backend not in self._matting:
-                self._matting = {backend: Fetch(lambda: self._fetch_matting(backend), self._closed)}
-            self._stepped_down = self._why_not(self._matting[backend], quality)
-            matting = None if self._stepped_down else self._matting[backend].result
-        self.networks = light and replace(light, matting=matting)
+        networks, problem = self._light.result, ""
+        if networks and quality != "light":
+            networks, problem = self._with_matting(networks, quality, backend, fps)
+        self.networks, self._stepped_down = networks, problem
 
     def close(self) -> None:
         self._closed.set()
-        if self._threaded:
-            self._threaded.close()
 
-    def _why_not(self, fetch: Fetch[MattingNetwork], quality: Quality) -> str:
-        threaded, now = self._threaded, monotonic()
-        if fetch.result is None:
-            return fetch.problem or LOADING * (now - fetch.started_s > LOADING_FROM_S)
-        if not threaded or fetch.result is not threaded:
-            return ""
-        if threaded.error:
-            return f"The best quality is off. {explain(threaded.error)}"
-        if threaded.is_slow:
-            threaded.forgive()
-            self._slow_until_s = now + SLOW_FOR_S
-        return TOO_SLOW * (quality == "auto" and now < self._slow_until_s)
+    def _with_matting(
+        self, light: Networks, quality: Quality, backend: Backend, fps: float
+    ) -> tuple[Networks, str]:
+        """With what keeps it from the quality that was asked for."""
+        if (pace := self._paces.get((backend.name, quality))) is None:
+            pace = self._paces[backend.name, quality] = Pace(quality, backend.name != "cpu")
+        gear = pace.gear(1 / min(fps, CALL_FPS), monotonic())
+        if not gear.pixels:
+            return light, TOO_SLOW
+        first = self._fetch(backend, gear._replace(threads=1))
+        if (matting := self._fetch(backend, gear).result) is None:
+            pace.times_s.clear()  # they would be another gear's
+        if (matting := matting or first.result) is None:
+            return light, first.problem or LOADING * (monotonic() - first.started_s > LOADING_S)
+        if matting.error:
+            return light, f"The best quality is off. {explain(matting.error)}"
+        matting.times_s = pace.times_s
+        return replace(light, matting=matting, matting_pixels=gear.pixels), ""
+
+    def _fetch(self, backend: Backend, gear: Gear) -> Fetch[Watched]:
+        if (key := (backend.name, gear.threads)) not in self._matting:
+            self._matting[key] = Fetch(lambda: self._fetch_matting(backend, gear), self._closed)
+        return self._matting[key]
 
     def _fetch_light(self) -> Networks:
         from app.networks import fetch_light
 
         return fetch_light(self.folder)
 
-    def _fetch_matting(self, backend: Backend) -> MattingNetwork:
+    def _fetch_matting(self, backend: Backend, gear: Gear) -> Watched:
         from app.networks import fetch_matting
-        from app.networks.rvm import Rvm
-        from app.networks.threaded import Threaded
+        from segmentation.person.crop import ASPECTS, input_shape
 
-        network = fetch_matting(self.folder, backend)
-        if not isinstance(network, Rvm):  # on a GPU it is quick enough to be waited for
-            return network
-        if self._threaded:
-            self._threaded.close()
-        self._threaded = Threaded(network)
-        return self._threaded
+        network = fetch_matting(self.folder, backend, gear.threads)
+        for aspect in ASPECTS:  # the first picture of each shape is slow
+            network.infer(np.zeros((*input_shape(aspect, gear.pixels), 3), np.float32), [])
+        return Watched(network)

@@ -18,7 +18,7 @@ from segmentation.methods import METHODS, Parameter
 
 SIZES = {None: "Automatic", (640, 360): "360p", (1280, 720): "720p", (1920, 1080): "1080p"}
 RATES = {None: "As the camera", 15: "15 fps", 24: "24 fps", 30: "30 fps", 60: "60 fps"}
-QUALITIES = {"auto": "Automatic", "best": "Best", "light": "Light"}
+QUALITIES = {"auto": "Automatic", "finest": "Finest", "best": "Best", "light": "Light"}
 ROTATIONS = {"0": "None", "90": "90° clockwise", "180": "180°", "270": "90° anticlockwise"}
 ABSENCES = {None: "Never", 10: "After 10 s", 30: "After 30 s", 120: "After 2 min"}
 PARAMETER_NOTES = {
@@ -33,10 +33,7 @@ PARAMETER_NOTES = {
     "attenuation": "Higher ignores more of the room's own edges.",
     "color": "Higher trusts colour over the other cues.",
 }
-MARGIN_NOTES = {  # by whether there is depth
-    True: "Low trusts colour, high trusts depth.",
-    False: "Low trusts colour, high trusts the network.",
-}
+MARGIN_NOTE = "Low gives hair detail, high a clean edge."
 
 
 def heading(words: str) -> QLabel:
@@ -116,14 +113,11 @@ def cut_out_page(model: Model, room_scan: QWidget, never_show: QWidget) -> QWidg
 
     fold = button("Advanced", unfold, "next", "Other methods, their parameters, and the cues")
     fold.setObjectName("fold")
-    margin = slider(
-        model, "margin", "Confidence margin", MARGIN_NOTES[True], written="{:.2f}".format
-    )
+    margin = slider(model, "margin", "Confidence margin", MARGIN_NOTE, written="{:.2f}".format)
     reach_note = "How far behind you the room begins."
     reach = slider(
         model, "reach_m", "Reach", reach_note, (0.05, 2.55), "{:.2f} m".format, automatic=0.55
     )
-    model.depth_changed.connect(lambda has_depth: margin.note.setText(MARGIN_NOTES[has_depth]))
     model.depth_changed.connect(reach.setVisible)
     return page(
         choice(model, "quality", "Quality", QUALITIES),

@@ -10,10 +10,13 @@ from gpu_kernels.maths import clamp, real
 from segmentation.depth.surfaces import tolerance
 from segmentation.grid import Grid
 from segmentation.morphology import dilate
+from segmentation.regions import area
 
 DARKEST_SHADOW = 0.7
 LEVEL_WITHIN, NEARER_FROM = 1.2, 2.0  # in tolerances
 ALIKE_WITHIN, UNLIKE_FROM = 8.0, 12.0  # in variances
+SHIFTED = 0.6  # of a step in luma: a lamp changes it by less
+FEW_CELLS, FEW_EDGES = 400, 80  # too few to tell that the camera has moved
 
 
 class Model(NamedTuple):
@@ -33,9 +36,11 @@ class Comparison(NamedTuple):
     level: Array  # it is at the room's depth
     alike: Array  # it has the room's colour
     unlike: Array  # it has another, and no shadow explains that
-    same: Array  # it is level and alike where the room is well known
-    upset: float  # the share of the room that has changed, as when the camera moves
-    is_calm: bool = False  # it has not been upset lately, so a difference is something that moved
+    shifted: Array  # an edge has come or gone, which no lamp explains
+    model: Model
+    noise: float  # of a cell's luma
+    changed: float  # the fraction of the room that differs, as when the camera moves
+    is_calm: bool = False  # little has changed lately, so a difference is something that moved
 
     @property
     def arrived(self) -> Array:
@@ -44,22 +49,34 @@ class Comparison(NamedTuple):
         return arrived
 
     @property
-    def leading_edge(self) -> Array:
-        """Of what moves. Depth is fat, so it shows there a little before it does in colour."""
-        if not self.is_calm:
-            return np.zeros_like(self.unlike)
-        return dilate(self.nearer, 2) & self.unlike if self.level.any() else self.unlike
+    def moved(self) -> Array:
+        """The edges of whatever has moved against the room."""
+        moved: Array = self.shifted & dilate(self.unlike, 1) & self.is_calm
+        return moved
+
+    @property
+    def known(self) -> Array:
+        """It has the room's colour, where that is well known."""
+        known: Array = self.alike & (self.model.seen >= 1)
+        return known
 
 
 def compare(grid: Grid, model: Model, noise: float, showing: Array) -> Comparison:
     """`showing` is where the room is expected."""
-    masks = np.empty((4, *grid.shape), np.uint8)
-    _compare(grid.color, grid.inverse_depth, *model, noise, *masks)
-    nearer, level, alike, unlike = masks
-    hidden = (model.inverse_depth > 0) & ~level & level.any()
+    masks = np.zeros((6, *grid.shape), np.uint8)
+    _compare(grid.color, grid.inverse_depth, *model, noise, *masks[:4])
+    _compare_edges(grid.color[0], model.color[0], model.seen, noise, *masks[4:])
+    nearer, level, alike, unlike, edges, shifted = masks
+    # Where depth has changed, something came or went. That counts only if it hides most of the room.
     known = showing & (model.seen > 0)
-    upset = _upset(grid.color[0], model.color[0], known, hidden, unlike, noise)
-    return Comparison(nearer, level, alike, unlike, level & alike & (model.seen >= 1), float(upset))
+    hidden = known & (model.inverse_depth > 0) & ~level & level.any()
+    cells, edges = known & ~hidden, edges & known & ~hidden
+    changed = max(
+        area(unlike & cells) / (area(cells) + FEW_CELLS),
+        area(shifted & edges) / (area(edges) + FEW_EDGES),  # a plain wall hides a knock
+        (area(hidden) - area(cells)) / (area(known) + FEW_CELLS),
+    )
+    return Comparison(nearer, level, alike, unlike, shifted, model, noise, changed)
 
 
 def ahead(near: float, room_near: float) -> float:
@@ -99,24 +116,13 @@ def _misfit(color: Array, room: Array, y: int, x: int, gain: float, noise: float
 
 
 @sequential
-def _upset(
-    now: Array, then: Array, known: Array, hidden: Array, unlike: Array, noise: float
-) -> float:
-    """Of the room's cells, or of its edges if that is more: a plain wall hides a knock.
-
-    Where depth has changed, something came or went. That is `hidden`, and does not count unless
-    most of the room is.
-    """
-    cells = covered = changed = edges = moved = 0.0
-    for y in range(0, known.shape[0] - 1, 2):
-        for x in range(0, known.shape[1] - 1, 2):
-            if known[y, x] and hidden[y, x]:
-                covered += 1.0
-            elif known[y, x] and known[y + 1, x + 1]:
-                cells, changed = cells + 1.0, changed + real(unlike[y, x])
-                step = then[y + 1, x + 1] - then[y, x]
-                if abs(step) > 6.0 + 3.0 * noise:
-                    edges += 1.0
-                    moved += real(abs(now[y + 1, x + 1] - now[y, x] - step) > 0.6 * abs(step))
-    beyond_half = (covered - cells) / (covered + cells + 100.0)
-    return max(changed / (cells + 100.0), moved / (edges + 20.0), beyond_half)
+def _compare_edges(
+    now: Array, room: Array, seen: Array, noise: float, edges: Array, shifted: Array
+) -> None:
+    for y in range(now.shape[0] - 1):
+        for x in range(now.shape[1] - 1):
+            step, room_step = now[y + 1, x + 1] - now[y, x], room[y + 1, x + 1] - room[y, x]
+            least, larger = 6.0 + 3.0 * noise, max(abs(step), abs(room_step))
+            known = min(seen[y, x], seen[y + 1, x + 1]) > 0.0
+            edges[y, x] = known & (abs(room_step) > least)
+            shifted[y, x] = known & (larger > least) & (abs(step - room_step) > SHIFTED * larger)

@@ -46,20 +46,24 @@ class Background:
         self._scan = Model(*map(np.copy, self.model)) if scan else None
         self._scanned_plate = self.plate.copy() if scan else None
 
-    def update(self, grid: Grid) -> Comparison:
-        """Follow the light, forget a room that no longer fits, and compare the frame."""
+    def update(self, grid: Grid, people: Array) -> Comparison:
+        """Follow the light, forget a room that no longer fits, and compare the frame.
+
+        The network has found `people` in it, who say nothing about the light or the camera.
+        """
+        self._steady = self._steady & ~dilate(people, GAP_CELLS)
         if not self.scan_fits and grid.time_s >= self._retry_s:
             self._retry_s = grid.time_s + SCAN_RETRY_S
             self._take_up_scan(grid)
         fits = self._follow_light(grid)
         comparison = compare(grid, self.model, self.noise, self._steady)
-        if fits and comparison.upset < self._lost_from:
-            self._upset_s = grid.time_s if comparison.upset > CALM_BELOW else self._upset_s
+        if fits and comparison.changed < self._lost_from:
+            self._upset_s = grid.time_s if comparison.changed > CALM_BELOW else self._upset_s
             return comparison._replace(is_calm=grid.time_s - self._upset_s > CALM_AFTER_S)
         self._upset_s = grid.time_s
         self.forget(np.ones(grid.shape, np.uint8))
         self.scan_fits, nothing = False, np.zeros(grid.shape, np.uint8)
-        return Comparison(nothing, nothing, nothing, nothing, nothing, 1.0)
+        return Comparison(nothing, nothing, nothing, nothing, nothing, self.model, self.noise, 1.0)
 
     def learn(self, grid: Grid, comparison: Comparison, people: Array, depth_m: float) -> None:
         """Learn the room wherever there are no `people`. The speaker is at `depth_m`, if not 0."""
@@ -105,7 +109,7 @@ class Background:
         if light is None or light.gains.min() < 1 / MOST_RELIGHT:
             return
         relit = self._scan._replace(color=light.applied(self._scan.color))
-        if compare(grid, relit, self.noise, self._steady).upset < FITS_BELOW:
+        if compare(grid, relit, self.noise, self._steady).changed < FITS_BELOW:
             self.model, self.scan_fits = Model(*map(np.copy, relit)), True
             self.plate.restore(self._scanned_plate, light.matrix)
 

@@ -5,6 +5,7 @@ people whom `fusion` would show, and within a hand's breadth of them. A method t
 more has been misled: the call gets the backdrop while it learns the room again.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,10 +20,9 @@ from segmentation.morphology import dilate, erode
 from segmentation.observation import Observation
 from segmentation.regions import area, joined
 from segmentation.stopwatch import Stopwatch
-from segmentation.tracking.finder import Finder
 from segmentation.tracking.heads import Heads
-from segmentation.tracking.held import Held
 from segmentation.tracking.people import People
+from segmentation.tracking.tracker import Tracker
 from segmentation.tuning import Tuning
 
 NO_START = "This method needs a scan of the empty room, or else depth or the person network."
@@ -46,8 +46,7 @@ class Baseline:
         self, intake: Intake, background: Background, refiner: Refiner, stopwatch: Stopwatch
     ) -> None:
         self.intake, self.background, self.refiner = intake, background, refiner
-        self._finder, self._heads = Finder(intake), Heads(intake)
-        self._held = Held(intake.grid_shape)
+        self._tracker, self._heads = Tracker(intake.grid_shape), Heads()
         self._lap = stopwatch.lap
         self.restart()
 
@@ -71,13 +70,9 @@ class Baseline:
         grid, background = seen.grid, self.background
         if lacking := self.lacking(seen):
             return self.refiner.nobody(seen, lacking)
-        _, people = self._finder.find(seen, tuning.reach_m)
-        own = people.shown | self._held.update(
-            grid, seen.surfaces, seen.room, background.model, people
-        )
-        given = Given(
-            seen, People(own, people.others, people.depth_m), parameters_of(tuning), tuning
-        )
+        people = self._tracker.update(seen, tuning.reach_m)
+        own = people.own
+        given = Given(seen, replace(people, shown=own), parameters_of(tuning), tuning)
         background.unlearn(seen.room, own)
         self._lap("people")
 
@@ -89,9 +84,9 @@ class Baseline:
             self.restart()
             matte = self.refiner.nobody(seen, MISLED)
         else:
-            heads = self._heads.update(grid, people, None)
+            heads = self._heads.update(seen, people)
             matte = self.finish(given, found & reach, heads)
         self.learn(given, matte.speaker)
-        background.learn(grid, seen.room, own | people.lost, people.depth_m)
+        background.learn(grid, seen.room, own | self._tracker.lost, people.depth_m)
         self._lap("learn")
         return matte

@@ -37,6 +37,6 @@ def silhouettes(given: Given, step: float = STEP) -> Array:
     if surfaces is None:
         return np.zeros(near.shape, np.uint8)
     standing = (surfaces.clear | seen.room.nearer | given.people.shown) & (surfaces.spread < step)
-    regions = Regions.of(standing & ~(seen.room.level & seen.room.alike))
+    regions = Regions(standing & ~(seen.room.level & seen.room.alike))
     own = regions.cells(regions.mean(given.people.shown) > OWN_SHARE)
     return dilate(own, 1)  # the threshold took the rim off

@@ -31,7 +31,7 @@ class Subtraction(Baseline):
             self._subtractor.scan(self.background.scan_frames, parameters_of(tuning))
             self.intake.take(seen.frame, tuning.use_depth)  # the scan took its place
             self._knows_room = True
-        elif seen.room.upset == 1:  # the camera has moved
+        elif seen.room.changed == 1:  # the camera has moved
             self.restart()
         self._was_scanned = seen.scanned
         return super().segment(seen, tuning)

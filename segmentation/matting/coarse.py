@@ -15,7 +15,7 @@ from segmentation.background.model import Background
 from segmentation.depth.surfaces import tolerance
 from segmentation.matting.color_models import ColorModels, gaussian_at
 from segmentation.matting.perceptrons import Layers, forward
-from segmentation.morphology import blur
+from segmentation.morphology import blur, opened
 from segmentation.observation import Observation
 from segmentation.tracking.people import People
 
@@ -39,13 +39,13 @@ class Coarse:
         self,
         seen: Observation,
         prior: Array,
-        stale: Array,
+        edits: Array,
         people: People,
         layers: Layers,
         least_apart: float,
     ) -> None:
         """The prior stands where F and B are less far apart than `least_apart`, 0-1."""
-        self.band, self.features = self._describe(seen, prior, stale, people)
+        self.band, self.features = self._describe(seen, prior, edits, people)
         outputs = forward(layers, self.features)[-1]  # what to add to alpha, and how wispy it is
         if least_apart > 0:
             outputs *= np.clip((self.features[APART] - least_apart) / HAND_OVER + 1, 0, 1)
@@ -56,10 +56,12 @@ class Coarse:
         )
         frames = seen.grid.color, self._color, self.alpha
         _apply(self.band, outputs, prior, *frames, noise, memory, alpha, self.wisps)
-        self.alpha, self._color[:] = alpha, seen.grid.color
+        # What colour adds must be solid, or a line of the speaker's colour in the room is a crumb.
+        self.alpha = np.minimum(alpha, np.maximum(prior, opened(alpha, 1)))
+        self._color[:] = seen.grid.color
 
     def _describe(
-        self, seen: Observation, prior: Array, stale: Array, people: People
+        self, seen: Observation, prior: Array, edits: Array, people: People
     ) -> tuple[Array, Array]:
         """The cells near the outline, as rows of y and x, and a column of features for each."""
         grid, room, model = seen.grid, seen.room, self._background.model
@@ -71,7 +73,7 @@ class Coarse:
         heard = np.zeros((*grid.shape, HEARD), np.float32)
         heard[..., 0] = prior
         colors = grid.color, self.colors.fields, model.color, model.seen, self._background.noise
-        given = inside, stale, blur(people.others, 1.5)
+        given = inside, edits, blur(people.others, 1.5)
         _describe_colors(band, *colors, *given, heard, features)
         if seen.surfaces:
             smooth = seen.surfaces.smooth
@@ -113,7 +115,7 @@ def _describe_colors(
     seen: Array,
     noise: float,
     inside: Array,
-    stale: Array,
+    edits: Array,
     others: Array,
     heard: Array,
     features: Array,
@@ -126,7 +128,7 @@ def _describe_colors(
         speaker = speaker_model(gaussian_at(models, y, x, SPEAKER), noise)
         share, apart, from_mix, from_speaker, from_room = explain(_cell(color, y, x), speaker, room)
         features[0, n], features[1, n] = heard[y, x, 0], inside[y, x]
-        features[2, n], features[3, n] = stale[y, x], others[y, x]
+        features[2, n], features[3, n] = edits[y, x], others[y, x]
         above, below = max(y - 1, 0), min(y + 1, len(inside) - 1)
         features[4, n] = 2.0 * (inside[below, x] - inside[above, x])  # hair is on top
         features[5, n], features[APART, n] = 2.0 * share - 1.0, apart

@@ -8,8 +8,8 @@ from gpu_kernels import detail, fields, matting
 from gpu_kernels.backend import Array, tile_shape
 from segmentation.background.model import Background
 from segmentation.intake import Intake
-from segmentation.matting.perceptrons import Prior, load
-from segmentation.person.keyframes import Detail
+from segmentation.matting.perceptrons import Prior, load, prior_of
+from segmentation.person.detector import Detection
 from segmentation.tiles import flags_in_tiles, tiles_read_by
 from segmentation.tuning import Tuning
 
@@ -48,8 +48,7 @@ class Fine:
         self,
         colors: Array,
         cells: Array,
-        key: Detail | None,
-        prior: Prior,
+        detection: Detection | None,
         tuning: Tuning,
         elapsed_s: float,
     ) -> None:
@@ -57,7 +56,7 @@ class Fine:
         intake, backend, step = self._intake, self._intake.backend, self.step
         run, upload, quads = backend.run, backend.upload, intake.planes.u.shape
         wide, evidence, history, behind = self.fields, self.evidence, self._history, self._behind
-        if prior not in self._weights:
+        if (prior := prior_of(detection)) not in self._weights:
             self._weights[prior] = backend.keep(np.vstack(load(prior, "quads")))
 
         sides = (cells[0] < 1).view(np.uint8) + 2 * (cells[0] > 0).view(np.uint8)
@@ -78,7 +77,7 @@ class Fine:
 
         crossed = self.crossed = upload("crossed", _mask(tiles == BOTH))
         bands = upload("bands", tiles_read_by(_mask(tiles == BOTH), wide.shape[1], step))
-        parameters = upload("parameters", self._parameters(tuning, key, elapsed_s))
+        parameters = upload("parameters", self._parameters(tuning, elapsed_s))
         given = upload("colors", colors), upload("cells", cells)
         run(
             fields.widen_fields,
@@ -88,9 +87,12 @@ class Fine:
             cells.shape[2] / quads[1],
             tiles=bands,
         )
-        if key:
-            keyed = *intake.quads, key.guide, wide, parameters
-            run(matting.read_detail, quads, *keyed, self._detail, step, tiles=crossed)
+        if detection and detection.guide is not None:
+            guide = upload("guide", detection.guide)
+            place = upload("place", self._place(detection, guide.shape[1:]))
+            run(
+                matting.read_detail, quads, *intake.quads, guide, place, self._detail, tiles=crossed
+            )
         read = *intake.quads, self._background.plate.planes, self._detail, wide, parameters
         run(matting.weigh_colors, quads, *read, evidence, behind, step, tiles=crossed)
         luma, u, v = intake.planes
@@ -100,11 +102,19 @@ class Fine:
         pairs = luma.view(np.uint16), self.alpha.view(np.uint16)
         run(detail.finish, quads, history, behind, wide, parameters, *pairs, step, tiles=crossed)
 
-    def _parameters(self, tuning: Tuning, key: Detail | None, elapsed_s: float) -> Array:
+    def _parameters(self, tuning: Tuning, elapsed_s: float) -> Array:
         contrast = NATURAL_CONTRAST * (HARDEST_CONTRAST / NATURAL_CONTRAST) ** tuning.hardness
-        memory, gain = exp(-elapsed_s / MEMORY_S), key.gain if key else 1
+        memory = exp(-elapsed_s / MEMORY_S)
         margin = [np.interp(tuning.margin, MARGINS, one) for one in (THRESHOLDS, CORRECTIONS)]
-        return np.array([*margin, contrast, tuning.feather, self.noise, memory, gain], np.float32)
+        return np.array([*margin, contrast, tuning.feather, self.noise, memory], np.float32)
+
+    def _place(self, detection: Detection, shape: tuple[int, ...]) -> Array:
+        """Where the first quad is in the network's picture, the steps to the next, and its gain."""
+        window = detection.window
+        per_cell = np.divide(shape, (window.rows, window.columns))
+        steps = per_cell * self._intake.grid_shape / self._detail.shape
+        first = (steps - 1) / 2 - per_cell * (window.top, window.left)
+        return np.array([*first, *steps, detection.gain], np.float32)
 
 
 def _mask(chosen: Array) -> Array:

@@ -8,12 +8,19 @@ from typing import Literal
 import numpy as np
 
 from gpu_kernels.backend import Array
+from segmentation.person.detector import Detection
 
 Prior = Literal["matting", "selfie", "silhouette"]
 Stage = Literal["cells", "quads"]
 Layers = list[Array]  # each has a row for each unit: its weights, and then its bias
 
 WEIGHTS = files(__package__) / "perceptrons.npz"
+
+
+def prior_of(detection: Detection | None) -> Prior:
+    if detection is None:
+        return "silhouette"
+    return "selfie" if detection.guide is None else "matting"
 
 
 @cache

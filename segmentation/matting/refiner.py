@@ -11,10 +11,10 @@ from segmentation.intake import Intake
 from segmentation.matte import Head, Matte
 from segmentation.matting.coarse import Coarse
 from segmentation.matting.fine import Fine
-from segmentation.matting.perceptrons import Prior, load
+from segmentation.matting.perceptrons import load, prior_of
 from segmentation.morphology import blur, dilate, erode
 from segmentation.observation import Observation
-from segmentation.person.keyframes import Belief
+from segmentation.person.detector import Detection
 from segmentation.stopwatch import Stopwatch
 from segmentation.tracking.people import People
 from segmentation.tuning import Tuning
@@ -38,34 +38,28 @@ class Refiner:
         self,
         seen: Observation,
         prior: Array,
-        belief: Belief | None,
+        detection: Detection | None,
         people: People,
         heads: tuple[Head, ...],
         tuning: Tuning,
     ) -> Matte:
-        """`belief` is the network's, if the prior comes from it."""
+        """`detection` is the network's, if the prior comes from it."""
         grid, coarse = seen.grid, self.coarse
-        kind, key = prior_of(seen, belief), belief.detail if belief else None
-        stale = belief.stale if belief else np.zeros_like(prior)
+        kind = prior_of(detection)
+        network = detection.probability if detection else prior
         least_apart = 1.1 * (tuning.margin - Tuning.margin) / (1 - Tuning.margin)
-        coarse.update(seen, prior, stale, people, load(kind, "cells"), least_apart)
-        if belief and seen.surfaces:  # colour does not overrule depth inside what depth has added
-            added = seen.surfaces.smooth & (prior > belief.probability + 0.5)
-            np.maximum(coarse.alpha, erode(added, 1), out=coarse.alpha)
+        coarse.update(seen, prior, prior - network, people, load(kind, "cells"), least_apart)
+        if seen.surfaces:  # colour does not overrule depth inside what depth has added
+            np.maximum(coarse.alpha, erode(seen.surfaces.smooth & people.held, 1), out=coarse.alpha)
+        allowed = 1 - erode(people.others & ~people.held, 1)  # a passer-by may be dressed alike
+        coarse.alpha *= allowed
         speaker = (coarse.alpha > 0.5).view(np.uint8)
         spread = blur(coarse.alpha, ZONE_SIGMA * (1 + tuning.feather))
-        network = key.probability if key else np.full_like(prior, -1)
-        given = coarse.alpha, spread, coarse.wisps, network, stale, dilate(speaker, FURTHEST_CELLS)
-        _mark(*given, *self._cells[:5])
-        if key:
-            top, left, rows, columns = key.window
-            for axis, first, cells in (0, left, columns), (1, top, rows):
-                scale = key.guide.shape[2 - axis] / cells
-                self._cells[5 + axis] = key.source[..., axis] * scale + (
-                    (0.5 - first) * scale - 0.5
-                )
+        detailed = network if kind == "matting" else np.full_like(prior, -1)
+        reached = dilate(speaker, FURTHEST_CELLS) & allowed
+        _mark(coarse.alpha, spread, coarse.wisps, detailed, reached, *self._cells)
         self._lap("cells")
-        self.fine.refine(coarse.colors.fields, self._cells, key, kind, tuning, grid.elapsed_s)
+        self.fine.refine(coarse.colors.fields, self._cells, detection, tuning, grid.elapsed_s)
         self._intake.backend.flush()
         self._lap("edge")
         return Matte(self._intake.planes, self.fine.alpha, grid, speaker, heads, seen.cues)
@@ -76,25 +70,17 @@ class Refiner:
         return Matte(self._intake.planes, self._blank, seen.grid, speaker, (), seen.cues, lacking)
 
 
-def prior_of(seen: Observation, belief: Belief | None) -> Prior:
-    if belief is None or seen.networks is None:
-        return "silhouette"
-    return "matting" if belief.detail else "selfie"
-
-
 @sequential
 def _mark(
     alpha: Array,
     spread: Array,
     wisps: Array,
     network: Array,
-    stale: Array,
     reached: Array,
     zone: Array,
     coarse: Array,
     wispy: Array,
     detailed: Array,
-    staleness: Array,
 ) -> None:
     for y in range(alpha.shape[0]):
         for x in range(alpha.shape[1]):
@@ -102,4 +88,4 @@ def _mark(
             within = clamp(ramp(spread[y, x], ZONE_TRIM, 1.0 - ZONE_TRIM), opened, 1.0 - opened)
             zone[y, x], coarse[y, x] = within * real(reached[y, x]), alpha[y, x]
             detailed[y, x] = ramp(abs(alpha[y, x] - network[y, x]), DIFFERS_FROM, AGREES_WITHIN)
-            wispy[y, x], staleness[y, x] = wisps[y, x], stale[y, x]
+            wispy[y, x] = wisps[y, x]

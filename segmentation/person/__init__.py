@@ -1,1 +1,1 @@
-"""Where there are people: what the networks say, carried from frame to frame."""
+"""Where there are people: by a network, or without one by their silhouettes."""

@@ -5,22 +5,22 @@ from functools import cache
 import numpy as np
 
 from gpu_kernels.backend import Array
+from segmentation.frame import Frame
 from segmentation.grid import Window
-from segmentation.intake import Intake
+from segmentation.person.crop import crop
 from segmentation.person.heads import Spot
 from segmentation.person.networks import Network
 
 SEARCH_RADII = 3.0  # around where the head should be
 LIKELY_LOGIT = 0.4  # a probability of 0.6
-GAIN = 1.3  # it misses fewer faces in a brighter picture
 
 
 def find_face(
-    network: Network, intake: Intake, near: Spot, least_logit: float = LIKELY_LOGIT
+    network: Network, frame: Frame, near: Spot, least_logit: float = LIKELY_LOGIT
 ) -> Spot | None:
     side = max(round(2 * SEARCH_RADII * near.radius), 2)
     window = Window(round(near.y - side / 2), round(near.x - side / 2), side, side)
-    (rgb,) = intake.backend.download(intake.crop(window, network.input_shape, GAIN))
+    rgb, _ = crop(frame.color, window, network.input_shape)
     boxes, logits = network(rgb * 2 - 1)
     best = int(logits.argmax())
     if logits[best, 0] < least_logit:

@@ -17,7 +17,7 @@ WIDEST_RADII = 5.0  # hair and all
 SHOULDERS = 1.2  # times as wide as the head, at least
 ROUNDED = 0.8  # the crown is narrower than this share of it
 TRUNK_RADII = 4.0
-SKIN_SHARE = 0.3  # of a head that has a face
+SKIN_SHARE = 0.2  # of a head that has a face
 APART_M = 0.25  # two heads are never closer
 
 
@@ -95,7 +95,11 @@ def _skin(head: Spot, grid: Grid) -> tuple[Array, int]:
     """Of the square around the head, with that square's first column."""
     top, left = max(int(head.y - head.radius), 0), max(int(head.x - head.radius), 0)
     bottom, right = max(int(head.y + head.radius), 0), max(int(head.x + head.radius) + 1, 0)
-    return skin_hue(grid.color[:, top:bottom, left:right]), left
+    square = grid.color[:, top:bottom, left:right]
+    # Under a coloured lamp, skin has its hue only once the room's average tint is taken out.
+    tint = grid.color.mean((1, 2), keepdims=True) / (grid.color[0].mean() + 1)
+    tint[0] = 0
+    return skin_hue(square) | skin_hue(square - tint * square[0]), left
 
 
 def _height(spot: Spot) -> float:

@@ -1,14 +1,15 @@
 """The networks, as segmentation sees them. The application loads them, and chooses which."""
 
-from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from gpu_kernels.backend import Array, Backend
+from gpu_kernels.backend import Array
+
+BEST_PIXELS, FINEST_PIXELS = 72_000, 150_000  # of the matting network's input
 
 
 class Network(Protocol):
-    """One of MediaPipe's: small enough to be waited for."""
+    """One of MediaPipe's."""
 
     input_shape: tuple[int, int]  # rows, columns
 
@@ -16,26 +17,31 @@ class Network(Protocol):
         """Take rows x columns x 3 float32; return each output without its batch axis."""
 
 
-class Answer(NamedTuple):
-    alpha: Array  # on the host, in the input's shape
-    # A guided filter's slope and offset, 2 x that shape, on the back end. At any resolution,
-    # alpha is the slope times the mean of red, green and blue, plus the offset.
-    guide: Array | None = None
-    state: object = None  # what a recurrent network remembers
+class Inference(NamedTuple):
+    alpha: Array  # in the input's shape
+    # A guided filter's slope and offset, 2 x that shape. At any resolution, alpha is the slope
+    # times the mean of red, green and blue, plus the offset.
+    guide: Array
+    state: list[Array]  # recurrent: maps of the input, each rows x columns x channels
 
 
 class MattingNetwork(Protocol):
     """Robust Video Matting."""
 
-    period_s: float  # it is not worth asking more often than this, on average
-
-    def ask(self, backend: Backend, rgb: Array, state: object, restart: bool) -> Future[Answer]:
-        """`rgb` is on the back end. `state` is the last answer's, which `restart` wipes."""
+    def infer(self, rgb: Array, state: list[Array]) -> Inference:
+        """The sides of `rgb` are multiples of 16. `state` is the last one, or empty."""
 
 
 @dataclass(frozen=True)
 class Networks:
-    selfie: Network  # the quickest: it gives a second opinion, and stands in for the others
+    selfie: Network  # the quickest, which verifies the others
     face: Network
     portrait: Network  # MediaPipe's larger one, which makes the quality `light`
-    matting: MattingNetwork | None = None  # with it, the quality is `best`
+    matting: MattingNetwork | None = None
+    matting_pixels: int = BEST_PIXELS
+
+    @property
+    def quality(self) -> str:
+        if self.matting is None:
+            return "light"
+        return "finest" if self.matting_pixels >= FINEST_PIXELS else "best"

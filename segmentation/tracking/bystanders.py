@@ -4,17 +4,16 @@ import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array
-from segmentation.background.comparison import Comparison
 from segmentation.depth.surfaces import Surfaces
-from segmentation.grid import Grid
 from segmentation.morphology import dilate, erode, opened
+from segmentation.observation import Observation
 from segmentation.regions import Regions, area, joined
-from segmentation.tracking.people import People
+from segmentation.tracking.people import ARM_M, People
 
 AUTO_REACH_M = 0.35
 AUTO_REACH_NOISE = 0.04  # metres more, at one metre; stereo noise grows with the square
 STILL_SHOWN_M = 0.2  # what is shown already may go this much further back
-ARM_M, LIMB_RADIUS_M = 0.85, 0.06
+LIMB_RADIUS_M = 0.06
 LEAST_CELLS = 12
 # Real depth is shifted, and sees through dark hair. A strip behind the speaker is believed only
 # if it is wider than that.
@@ -31,9 +30,8 @@ class Bystanders:
 
     def find(
         self,
-        grid: Grid,
+        seen: Observation,
         surfaces: Surfaces,
-        room: Comparison,
         person: Array,
         before: People,
         reach_m: float | None,
@@ -42,6 +40,7 @@ class Bystanders:
 
         A surface is judged as a whole. One as thin as an arm may be pointing back at a board.
         """
+        grid, room = seen.grid, seen.room
         limit_m = before.depth_m + (reach_m or AUTO_REACH_M + AUTO_REACH_NOISE * before.depth_m**2)
         measured, is_past = person & surfaces.smooth, surfaces.smooth & (grid.depth_m > limit_m)
         if erode(is_past & room.nearer, BODY_CELLS).any():  # the network need not have seen them
@@ -49,7 +48,7 @@ class Bystanders:
         is_crowd = grid.time_s - self._bystander_s < CROWD_S
         if not is_crowd and area(person & is_past) < LEAST_CELLS:
             return np.zeros_like(person)
-        pieces = Regions.of(measured)
+        pieces = Regions(measured)
         near = pieces.mean(grid.inverse_depth)
         is_far = near * (limit_m + STILL_SHOWN_M * (pieces.mean(before.shown) > 0.6)) < 1
         far = pieces.cells(is_far)
@@ -64,6 +63,7 @@ class Bystanders:
         sure = pieces.cells(is_far & is_sure & is_open & (pieces.areas >= LEAST_CELLS))
         if is_crowd:
             sure |= opened((grid.depth_m > limit_m + STILL_SHOWN_M) & room.nearer, 1)
+            sure |= surfaces.shadow > 0.5
         if not sure.any():
             return sure
 

@@ -1,79 +1,96 @@
-"""The chair and the desk, where the network has taken them for a part of the speaker."""
+"""The chair, the desk and what stands on it, where the network has taken them for the speaker."""
 
-import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array
-from segmentation.background.comparison import Comparison
 from segmentation.depth.surfaces import Surfaces
-from segmentation.grid import Grid
-from segmentation.morphology import dilate, erode, opened
-from segmentation.regions import Regions, joined
-from segmentation.tracking.people import People
+from segmentation.morphology import closed, dilate, erode, opened
+from segmentation.observation import Observation
+from segmentation.regions import Regions, fraction, joined
+from segmentation.tracking.people import TRUNK_M, People
 
-BEHIND_TRUNK_M, UNCOVERED_S = 0.1, 0.35
+KNOWN = 0.85  # of a body
+SURE, CERTAIN = 0.9, 0.95  # the network's probability
+RIM_CELLS, LEAST_CELLS, APART_M = 4, 30, 0.2
 # A chair's back is a plateau beside the head or the shoulders. A far arm is rounder.
 GENTLE_SPREAD, FLAT_SPREAD = 1.2, 0.6  # in tolerances: at most, and on average
 TALL_M, BELOW_CROWN_M, FARTHEST_M = 0.08, 0.5, 1.6
-RIM_CELLS = 4
+DESK_M = 0.25  # before the trunk
 
 
-class Furniture:
-    def __init__(self, shape: tuple[int, int]) -> None:
-        self._covered_s = np.full(shape, -np.inf)  # when the speaker last hid each cell
-
-    def find(
-        self,
-        grid: Grid,
-        surfaces: Surfaces,
-        room: Comparison,
-        person: Array,
-        before: People,
-        is_rough: bool,
-    ) -> Array:
-        """The cells of `person` that are furniture. Only a rough mask is doubted for its shape."""
-        is_back = grid.depth_m > before.depth_m + BEHIND_TRUNK_M
-        self._covered_s[(before.shown & surfaces.smooth & ~is_back).view(bool)] = grid.time_s
-        found = self._uncovered(grid, surfaces, room, person, is_back)
-        if is_rough:
-            found |= _backrest(grid, surfaces, person, is_back, before) | _desk(surfaces, person)
-        return found
-
-    def _uncovered(
-        self, grid: Grid, surfaces: Surfaces, room: Comparison, person: Array, is_back: Array
-    ) -> Array:
-        """A surface behind the trunk that is mostly no person, where known or just uncovered."""
-        back = surfaces.smooth & is_back
-        doubted = person & back & (room.same | (self._covered_s > grid.time_s - UNCOVERED_S))
-        if not (doubted := opened(doubted, 1)).any():
-            return doubted
-        pieces = Regions.of(back)
-        uncovered: Array = person & dilate(doubted, 1) & pieces.cells(pieces.mean(person) < 0.5)
-        return uncovered
+def find(seen: Observation, surfaces: Surfaces, person: Array, depth_m: float) -> Array:
+    """The cells of `person` that are furniture. Only a rough mask is doubted for its shape."""
+    found = _known(seen, surfaces, person) | _unsure(seen, surfaces, person)
+    if seen.detection is None or seen.detection.guide is None:
+        found |= _backrest(seen, surfaces, person, depth_m) | _desk(seen, surfaces, person, depth_m)
+    return found
 
 
-def _backrest(
-    grid: Grid, surfaces: Surfaces, person: Array, is_back: Array, before: People
-) -> Array:
+def is_room(seen: Observation, bodies: Regions) -> Array:
+    """Whether each body looks as the room is known to there: a portrait, or an empty chair."""
+    is_known: Array = bodies.mean(seen.room.known) > KNOWN
+    return is_known & ~bodies.touch(seen.room.moved)
+
+
+def unchanged(seen: Observation, person: Array, before: People) -> Array:
+    """Without depth: patches that the network newly takes in, though they look as the room did."""
+    new = person & seen.room.known & ~before.own
+    if seen.detection and seen.detection.guide is not None:
+        new &= seen.detection.probability < CERTAIN
+    return person & dilate(opened(new, 1), 1)
+
+
+def _known(seen: Observation, surfaces: Surfaces, person: Array) -> Array:
+    """What has the room's colour and depth. A learned room may hold a missed part of the speaker,
+    so without a scan it must belong to a surface that is mostly no person."""
+    same = opened(person & seen.room.known & seen.room.level, 1)
+    if same.any() and not seen.scanned:
+        pieces = Regions(surfaces.smooth)
+        same &= pieces.cells(pieces.mean(person) < 0.5)
+    return person & dilate(same, 1)
+
+
+def _unsure(seen: Observation, surfaces: Surfaces, person: Array) -> Array:
+    """Still patches that the network is unsure of, and that depth parts from the body beside."""
+    if seen.detection is None:
+        return np.zeros_like(person)
+    sure = opened(person & (seen.detection.probability > SURE), 1)
+    if not (unsure := opened(person & ~dilate(sure, 1), 1)).any():
+        return unsure
+    patches, depth_m = Regions(unsure), seen.grid.depth_m
+    is_apart = (patches.areas > LEAST_CELLS) & (patches.mean(seen.room.arrived) < 0.2)
+    for n in np.flatnonzero(is_apart):
+        beside_m = depth_m[(dilate(patches.only(n), RIM_CELLS) & sure & (depth_m > 0)) > 0]
+        apart = abs(depth_m - np.median(beside_m)) > APART_M if beside_m.size else 0
+        is_apart[n] = fraction(surfaces.smooth & apart, patches.only(n)) > 0.2
+    return dilate(patches.cells(is_apart), RIM_CELLS) & person & ~sure
+
+
+def _backrest(seen: Observation, surfaces: Surfaces, person: Array, depth_m: float) -> Array:
+    is_back = seen.grid.depth_m > depth_m + TRUNK_M
     gentle = erode(person & (surfaces.spread < GENTLE_SPREAD), 1)
-    if before.depth_m > FARTHEST_M or not (gentle & is_back).any():
+    if depth_m > FARTHEST_M or not (gentle & is_back).any():
         return np.zeros_like(person)
     gentle &= joined(person, person & surfaces.smooth & ~is_back)  # or it is a second speaker
-    pieces, scale = Regions.of(gentle), grid.focal / before.depth_m
-    _, top, _, rows, _ = pieces.boxes.T
+    pieces, scale = Regions(gentle), seen.grid.focal / depth_m
     is_chair = (pieces.mean(is_back) > 0.95) & (pieces.mean(surfaces.spread) < FLAT_SPREAD)
-    is_chair &= (rows > TALL_M * scale) & (
-        top < cv2.boundingRect(person)[1] + BELOW_CROWN_M * scale
-    )
+    is_chair &= pieces.rows > TALL_M * scale
+    is_chair &= pieces.top < person.any(1).argmax() + BELOW_CROWN_M * scale
     with_rim: Array = dilate(pieces.cells(is_chair), RIM_CELLS) & person & is_back
     return with_rim
 
 
-def _desk(surfaces: Surfaces, person: Array) -> Array:
-    """A level surface at the picture's foot that runs on beyond the person, or out of sight."""
-    if not (surfaces.lying[-5:] & person[-5:]).any():
+def _desk(seen: Observation, surfaces: Surfaces, person: Array, depth_m: float) -> Array:
+    """At the picture's foot, a level surface that runs on beyond the person, or anything near that
+    runs out of sight on both sides."""
+    is_near = seen.grid.inverse_depth * max(depth_m - DESK_M, 0) > 1
+    foot = np.s_[-len(person) // 4 :]
+    if not ((surfaces.lying | is_near)[foot] & person[foot]).any():
         return np.zeros_like(person)
-    pieces = Regions.of(dilate(surfaces.lying, 2))
-    is_wide = pieces.boxes[:, 2] > 0.9 * person.shape[1]
-    desk: Array = person & pieces.cells(pieces.rising & (is_wide | (pieces.mean(person) < 0.6)))
-    return desk
+    level = Regions(dilate(surfaces.lying, 2))
+    desk = level.cells(level.rising & (level.mean(person) < 0.6))
+    is_across = closed(surfaces.lying | is_near, 3)[foot].mean(1) > 0.9
+    if is_across.any():
+        desk[foot.start + is_across.argmax() - 1 :] = 1
+    found: Array = person & desk
+    return found

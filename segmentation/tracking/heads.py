@@ -3,9 +3,8 @@
 from math import hypot, inf
 
 from gpu_kernels.backend import Array
-from segmentation.grid import Grid
-from segmentation.intake import Intake
 from segmentation.matte import Head
+from segmentation.observation import Observation
 from segmentation.person.face import find_face
 from segmentation.person.heads import (
     Spot,
@@ -15,7 +14,6 @@ from segmentation.person.heads import (
     skin_share,
     toward_skin,
 )
-from segmentation.person.networks import Network
 from segmentation.tracking.people import People, cells_per_m
 
 EVERY_S, FACE_EVERY_S = 0.15, 0.9
@@ -25,26 +23,27 @@ LEAST_SKIN = 0.08  # of a head
 class Heads:
     """The silhouette proposes, skin corrects, and the face detector has the last word."""
 
-    def __init__(self, intake: Intake) -> None:
-        self._intake = intake
+    def __init__(self) -> None:
         self._spots: list[Spot] = []
         self._face: tuple[float, float, float] | None = None  # from the peak: right, down, scale
         self._found_s = self._searched_s = -inf
 
-    def update(self, grid: Grid, people: People, face: Network | None) -> tuple[Head, ...]:
+    def update(self, seen: Observation, people: People) -> tuple[Head, ...]:
         """The one followed longest comes first."""
+        grid = seen.grid
         if not people.shown.any():
             self._spots, self._face = [], None
         elif not self._spots or grid.time_s - self._found_s > EVERY_S:
             self._found_s = grid.time_s
-            self._spots = self._find(grid, mended(people.shown), people.depth_m, face)
+            self._spots = self._find(seen, mended(people.shown), people.depth_m)
         rows, columns = grid.shape
         return tuple(
             Head(x / columns, y / rows, radius / rows, people.depth_m)
             for x, y, radius in self._spots
         )
 
-    def _find(self, grid: Grid, body: Array, depth_m: float, face: Network | None) -> list[Spot]:
+    def _find(self, seen: Observation, body: Array, depth_m: float) -> list[Spot]:
+        grid = seen.grid
         scale = cells_per_m(grid, body, depth_m)
         spots = [toward_skin(spot, grid) for spot in head_candidates(body, scale)]
         if self._spots:
@@ -55,9 +54,9 @@ class Heads:
         if not spots:
             return []
         peak = spots[0]
-        if face and grid.time_s - self._searched_s > FACE_EVERY_S:
+        if seen.detection and grid.time_s - self._searched_s > FACE_EVERY_S:
             self._searched_s = grid.time_s
-            found = find_face(face, self._intake, (self._spots or spots)[0])
+            found = find_face(seen.detection.networks.face, seen.frame, (self._spots or spots)[0])
             self._face = found and (found.x - peak.x, found.y - peak.y, found.radius / peak.radius)
         if self._face:  # between searches, it moves with the silhouette
             right, down, scale = self._face

@@ -1,6 +1,6 @@
 """Keeps a bystander apart from the speaker, without depth, while their silhouettes are one.
 
-The speaker's outline from before they met is carried along by flow. What lies outside it and
+The speaker's outline from before they met is moved along with the speaker. What lies outside it and
 continues the bystander is theirs.
 """
 
@@ -8,65 +8,67 @@ import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array
-from segmentation.grid import Grid, Window
 from segmentation.morphology import dilate, erode, opened
-from segmentation.person.flow import Flow, new_search, positions, warp
-from segmentation.regions import Regions, area, joined
+from segmentation.observation import Observation
+from segmentation.regions import Regions, area
 from segmentation.skin import skin_hue
 from segmentation.tracking.people import People
 
-FLOW_SIZE = 64, 56
-INNER_CELLS, SPREAD_CELLS = 5, 31
-KEYFRAME_S = 0.5
+LEAST_CELLS = 80  # of a bystander who matters
 HIDDEN_S = 3.0  # they may be wholly behind the speaker for this long
-NEAR_CELLS, LEAST_CELLS = 24, 80  # of a bystander who matters: they may come fast
-CLEAR_CELLS = 10
+NEAR_CELLS, CLEAR_CELLS = 24, 10  # they may come fast; beyond the second, the network is right
+INNER_CELLS, SEARCH_CELLS, RENEW_S = 4, 8, 0.5
 HAND_SKIN = 0.4
+OVERTAKING = 0.55  # someone who has grown to this fraction of the speaker stands beside them
 
 
 class Occlusion:
-    def __init__(self) -> None:
-        self._search = new_search()
-        self._key: tuple[Flow, Array, float] | None = None  # with the outline then, and the time
-        self._met_s = -np.inf
+    def __init__(self, shape: tuple[int, int]) -> None:
+        self.strangers, self._outline = np.zeros((2, *shape), np.uint8)
+        self._luma = np.zeros(shape, np.float32)  # when the outline was taken
+        self._taken_s = self._met_s = -np.inf
 
-    def bystanders(self, grid: Grid, person: Array, before: People, has_face: bool) -> Array:
-        """The cells of `person` that are theirs. Until they show a face, skin is a hand."""
-        is_seen = area(before.others) > LEAST_CELLS
-        if is_seen := is_seen and area(_beside(before)) > LEAST_CELLS:
-            self._met_s = grid.time_s
-        if grid.time_s - self._met_s > HIDDEN_S or not before.shown.any():
-            self._key = None
+    def hidden(self, seen: Observation, person: Array, before: People, is_chosen: bool) -> Array:
+        """The cells of `person` that are a bystander's."""
+        if seen.grid.time_s - self._met_s > HIDDEN_S or not before.shown.any():
             return np.zeros_like(person)
-        outline = before.shown.astype(np.float32)
-        if self._key:
-            source = self._key[0].to_key(grid, self._search)[0]
-            outline = warp(self._key[1], _from_within(source, erode(before.shown, INNER_CELLS)))
-        own = (outline > 0.5).view(np.uint8)
-        outside = person & ~dilate(own, 1)
-        parts = Regions.of(opened(outside, 1))
-        is_theirs = parts.touch(dilate(before.others, 2)) | (not is_seen)  # on either side, then
-        if not has_face:
-            is_theirs &= parts.mean(skin_hue(grid.color)) < HAND_SKIN
-        theirs: Array = dilate(parts.cells(is_theirs), 2) & person & ~own
-        if self._key is None or grid.time_s - self._key[2] > KEYFRAME_S:
-            left, top, columns, rows = cv2.boundingRect(before.shown)
-            # Well clear of them, the network knows the outline better.
-            outline = np.where(dilate(theirs, CLEAR_CELLS) | (not is_seen), outline, before.shown)
-            flow = Flow(grid, Window(top, left, rows, columns), FLOW_SIZE)
-            self._key = flow, outline.astype(np.float32), grid.time_s
-        return theirs
+        own = self._outline_now(seen.grid.color[0])
+        parts = Regions(opened(person & ~dilate(own, 1), 1))
+        continues = parts.touch(dilate(self.strangers, 2))
+        emerges = (parts.mean(skin_hue(seen.grid.color)) < HAND_SKIN) & (
+            area(self.strangers) < LEAST_CELLS
+        )
+        theirs: Array = dilate(parts.cells(continues | emerges), 2) & person & ~own
+        is_behind = is_chosen or before.depth_m or area(theirs) < OVERTAKING * area(own)
+        return theirs * np.uint8(bool(is_behind))
 
+    def follow(self, seen: Observation, people: People) -> None:
+        """A stranger is a large, sure body that is not shown, and stays one while it is tracked."""
+        now_s, luma = seen.grid.time_s, seen.grid.color[0]
+        if not (people.others.any() or now_s - self._met_s < HIDDEN_S):
+            self.strangers = people.others
+            return
+        bodies = Regions(opened(people.others, 1))
+        is_sure = bodies.mean(seen.detection.probability) > 0.9 if seen.detection else True
+        is_new = is_sure & (bodies.areas > LEAST_CELLS)
+        self.strangers = bodies.cells(is_new | bodies.touch(dilate(self.strangers, 2)))
+        is_alone = now_s - self._met_s > HIDDEN_S
+        if area(self.strangers & dilate(people.shown, NEAR_CELLS)) > 0:
+            self._met_s = now_s
+        if is_alone or seen.surfaces:
+            self._outline, self._luma, self._taken_s = people.shown, luma.copy(), now_s
+        elif now_s - self._taken_s > RENEW_S:
+            near = dilate(self.strangers, CLEAR_CELLS)
+            self._outline = np.where(near, self._outline_now(luma), people.shown)
+            self._luma, self._taken_s = luma.copy(), now_s
 
-def _beside(people: People) -> Array:
-    return joined(opened(people.others, 1), dilate(people.shown, NEAR_CELLS))
-
-
-def _from_within(source: Array, inner: Array) -> Array:
-    """Flow at the outline is dragged along by the bystander. Spread that of the `inner` cells."""
-    own, window = positions(inner.shape), (SPREAD_CELLS, SPREAD_CELLS)
-    weights = inner.astype(np.float32)[..., None]
-    spread: Array = cv2.blur((source - own) * weights, window)
-    spread /= cv2.blur(weights, window)[..., None] + np.float32(1e-3)
-    spread += own
-    return spread
+    def _outline_now(self, luma: Array) -> Array:
+        """Shifted as the inside of the speaker has: near the outline, the bystander would pull."""
+        padded = np.pad(luma, SEARCH_CELLS, "edge")
+        inner = erode(self._outline, INNER_CELLS)
+        misfit = cv2.matchTemplate(padded, self._luma, cv2.TM_SQDIFF, mask=inner)
+        x, y = np.subtract(cv2.minMaxLoc(misfit)[2], SEARCH_CELLS) * inner.any()
+        shift = np.array([[1, 0, x], [0, 1, y]], np.float32)
+        return cv2.warpAffine(
+            self._outline, shift, luma.shape[::-1], borderMode=cv2.BORDER_REPLICATE
+        )

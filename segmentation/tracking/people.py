@@ -9,7 +9,9 @@ from gpu_kernels.backend import Array
 from segmentation.grid import Grid
 from segmentation.regions import area
 
-USUAL_AREA_M2 = 0.2  # of head and shoulders; it gives a scale where nothing is measured
+BUST_M2 = 0.2  # head and shoulders; it gives a scale where nothing is measured
+ARM_M = 0.85  # from the shoulder to the fingertips
+TRUNK_M = 0.1  # what is further behind the speaker's distance is not their trunk
 
 
 @dataclass(frozen=True)
@@ -17,14 +19,19 @@ class People:
     """Masks on the grid."""
 
     shown: Array
-    others: Array  # bystanders, posters, and whatever has not proved to be someone
+    held: Array  # what is theirs too, though the network has missed it
+    others: Array  # bystanders, furniture, and whatever has not proved to be someone
     depth_m: float = 0.0  # of the speaker's trunk; 0 if it is not known
-    lost: Array | int = 0  # where someone was who can't be told from the room for the moment
 
     @classmethod
-    def nobody(cls, shape: tuple[int, int]) -> "People":
-        return cls(np.zeros(shape, np.uint8), np.zeros(shape, np.uint8))
+    def nobody(cls, shape: tuple[int, int], depth_m: float = 0.0) -> "People":
+        nothing = np.zeros(shape, np.uint8)
+        return cls(nothing, nothing, nothing, depth_m)
+
+    @property
+    def own(self) -> Array:
+        return self.shown | self.held
 
 
 def cells_per_m(grid: Grid, body: Array, depth_m: float) -> float:
-    return grid.focal / depth_m if depth_m else sqrt(max(area(body), 1) / USUAL_AREA_M2)
+    return grid.focal / depth_m if depth_m else sqrt(max(area(body), 1) / BUST_M2)

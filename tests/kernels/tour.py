@@ -111,9 +111,7 @@ def tour_network(backend, model):
     """Yield the matting network's first two alphas for the demo's presenter."""
     from app.networks.rvm_kernels import RvmKernels
 
-    network, state = RvmKernels(model), None
+    network, state = RvmKernels(model, backend), []
     for frame in islice(Demo("demo", Settings(size=(128, 96))).frames(), 2):
-        rgb = backend.keep(cv2.resize(frame.color, (128, 96)) / np.float32(255))
-        answer = network.ask(backend, rgb, state, restart=state is None).result()
-        state = answer.state
-        yield np.uint8(255 * answer.alpha + 0.5)
+        alpha, _, state = network.infer(cv2.resize(frame.color, (128, 96)) / np.float32(255), state)
+        yield np.uint8(255 * alpha + 0.5)

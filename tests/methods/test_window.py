@@ -59,11 +59,10 @@ def test_a_method_that_lacks_its_extra_says_how_to_get_it(user, monkeypatch):
 
 def test_without_depth_the_window_hides_what_needs_it(user):
     user.turn_to("Cut-out")
-    assert "Reach" in user.reads() and "high trusts depth" in user.reads()
+    assert "Reach" in user.reads() and "hair detail, high a clean edge" in user.reads()
     user.choose("Quality", "Light")
     assert user.session.settings.quality == "light"
     user.session.change(depth=False)
-    user.wait(lambda: "high trusts the network" in user.reads())
-    assert "Reach" not in user.reads()
+    user.wait(lambda: "Reach" not in user.reads())
     user.session.change(depth=True)
     user.wait(lambda: "Reach" in user.reads())

@@ -40,16 +40,21 @@ def published(model, pictures):
 
 
 def kernels(model):
-    return pytest.importorskip("app.networks.rvm_kernels").RvmKernels(model)
+    return pytest.importorskip("app.networks.rvm_kernels").RvmKernels(model, HOST)
 
 
 @pytest.mark.parametrize(("runtime", "within"), [(rvm.Rvm, 0.004), (kernels, 1e-4)])
 def test_the_guided_filter_gives_the_published_alpha(runtime, within, model, pictures, published):
-    network, state = runtime(model), None
+    network = runtime(model)
     for _ in range(2):  # a restart forgets all
+        state = network.infer(pictures[0], []).state
         for rgb, expected in zip(pictures, published, strict=True):
-            answer = network.ask(HOST, rgb, state, restart=rgb is pictures[0]).result()
-            state, (slope, offset) = answer.state, answer.guide
+            alpha, (slope, offset), state = network.infer(rgb, state)
             assert 0.1 < expected.mean() < 0.5
             assert abs((slope * rgb.mean(2) + offset).clip(0, 1) - expected).mean() < within
-            assert abs(answer.alpha - expected).mean() < 0.01
+            assert abs(alpha - expected).mean() < 0.01
+
+
+def test_more_threads_give_the_same_answer(model, pictures):
+    one, two = (rvm.Rvm(model, threads).infer(pictures[0], []) for threads in (1, 2))
+    assert np.array_equal(one.guide, two.guide)

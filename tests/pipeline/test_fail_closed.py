@@ -12,7 +12,6 @@ from app.pipeline.processor import Processor
 from gpu_kernels.cpu import CpuBackend
 from gpu_kernels.planes import Converter
 from segmentation.methods import METHODS
-from segmentation.tuning import Tuning
 from tests.pipeline.rig import (
     BACKDROP,
     NETWORKS,
@@ -61,7 +60,6 @@ class Saboteur:
     def play(self, seed):
         rig, dice = self.rig, random.Random(seed)
         self.fault, self.launches_left, self.made_s, self.stalled = None, np.inf, 0.0, ()
-        self.untrimmed = False
         rig.world.plugged = rig.world.has_depth = True
         rig.world.speaker_x = dice.choice([0.3, 0.5, 0.5, None])
         rig.open(backend=dice.choice(["cpu", "cuda"]), background=dice.choice([BACKDROP, "blur"]))
@@ -82,10 +80,8 @@ class Saboteur:
         rig.tick(stalled=self.stalled, seconds=seconds)
         if waiting:
             self.made_s = rig.now_s
-        # A high margin keeps colour from trimming the outline, which is then only true to 2 cells.
-        self.untrimmed |= rig.session.settings.margin > Tuning.margin
         for rgb in rig.camera.frames:
-            assert leak_px(rgb) <= (0.05 if self.untrimmed else 0.03) * len(rgb), "the room shows"
+            assert leak_px(rgb) <= 0.03 * len(rgb), "the room shows"
             if rig.now_s - self.made_s > HOLD_S + FADE_S:
                 assert not shows_speaker(rgb), "a face is frozen"
                 assert not room_pixels(rgb).any()

@@ -1,6 +1,5 @@
 """Generated frames whose truth is known. Lengths are in frame heights, x from the centre."""
 
-from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from gpu_kernels.cpu import HOST
 from segmentation.frame import Frame, Lens
-from segmentation.person.networks import Answer, Networks
+from segmentation.person.networks import Inference, Networks
 from segmentation.segmenter import Segmenter
 from segmentation.tuning import Tuning
 
@@ -37,27 +36,15 @@ class ReddishIsHuman:
 
 
 class ReddishMatting:
-    """And this for the matting network. With `late`, it answers when `deliver` is called."""
+    """And this for the matting network. It keeps the shapes that it is asked about."""
 
-    period_s = 0.15
+    def __init__(self):
+        self.asked = []
 
-    def __init__(self, late=False):
-        self.late, self.due, self.asked = late, [], 0
-
-    def ask(self, backend, rgb, state, restart):
-        (rgb,) = backend.download(rgb)
+    def infer(self, rgb, state):
+        self.asked.append(rgb.shape[:2])
         alpha = ReddishIsHuman((len(rgb) / 4, 0))(rgb)[0][..., 0]
-        guide = backend.keep(np.array([0 * alpha, alpha]))
-        self.due.append((answer := Future(), Answer(alpha, guide, "state")))
-        self.asked += 1
-        if not self.late:
-            self.deliver()
-        return answer
-
-    def deliver(self):
-        while self.due:
-            future, answer = self.due.pop()
-            future.set_result(answer)
+        return Inference(alpha, np.array([0 * alpha, alpha]), [])
 
 
 class NoFaces:

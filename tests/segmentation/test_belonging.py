@@ -102,6 +102,16 @@ def test_half_a_body_is_shown_as_it_enters(networks):
     assert studio.shown(studio.person(x)) > 0.95
 
 
+def test_someone_near_is_shown_as_they_cross_the_sensors_blind_strip():
+    studio = Studio()
+    studio.shoot([], frames=10)
+    for edge in (-0.75, -0.7, -0.62, -0.55):
+        coat = Layer(studio.box(-2, 0.4, edge, 2), BLUE, np.where(studio.x < -0.74, 0, 0.55))
+        studio.shoot([coat])
+    assert studio.shown([coat]) > 0.9
+    assert not studio.shoot([coat], frames=30).any()  # no network has confirmed it
+
+
 def test_what_moves_in_an_empty_room_is_nobody():
     studio = Studio()
     for frame in range(20):
@@ -116,7 +126,7 @@ def test_a_hand_of_the_walls_colour_is_kept_by_depth():
     studio.wallpaper = np.where(studio.x[..., None] > 0.33, np.float32(BLUE), studio.wallpaper)
     studio.shoot(studio.person(), frames=5)
     studio.shoot([*studio.person(), Layer(arm, BLUE, 0.85)], frames=5)
-    assert studio.shown([Layer(studio.disc(0.42, 0.4, 0.04), 0, 0)]) > 0.9
+    assert studio.shown([Layer(hand, 0, 0)]) > 0.9
 
 
 def test_an_arm_that_points_back_at_the_wall_is_kept():
@@ -168,7 +178,28 @@ def test_a_desk_that_the_network_takes_for_shoulders_is_left_out(half_width):
     desk = Layer(studio.box(-half_width, 0.82, half_width, 2), (170, 130, 90), top, speaker=False)
     for frame in range(15):
         studio.shoot([*studio.person(sway(frame)), desk])
-        assert studio.leak < 0.3
+        assert studio.leak < 0.1
+
+
+def test_a_speckled_desk_that_the_network_takes_for_shoulders_is_left_out():
+    studio = Studio()
+    speckled = 0.5 * (np.random.default_rng(0).random(studio.x.shape) > 0.3)
+    desk = Layer(studio.box(-2, 0.86, 2, 2), (170, 130, 90), speckled, speaker=False)
+    for frame in range(15):
+        studio.shoot([*studio.person(sway(frame)), desk])
+        assert studio.leak < 0.1
+
+
+def test_a_bare_arm_is_kept_before_a_beige_wall_though_it_is_still_and_the_network_misses_it():
+    def sees_shirts(rgb):
+        return NETWORKS.selfie(rgb * (rgb[..., 1:2] < 0.45))
+
+    sees_shirts.input_shape = NETWORKS.selfie.input_shape
+    studio = Studio(networks=replace(NETWORKS, selfie=sees_shirts, portrait=sees_shirts))
+    studio.wallpaper = np.where(studio.x[..., None] > 0.33, np.float32(SKIN), studio.wallpaper)
+    arm = np.maximum(studio.box(0.4, 0.3, 0.48, 0.8), studio.box(0.2, 0.72, 0.48, 0.8))
+    studio.shoot([*studio.person(), Layer(arm, SKIN, 0.85)], frames=30)
+    assert studio.shown([Layer(arm, 0, 0)]) > 0.9
 
 
 def test_a_mug_that_a_lifted_hand_uncovers_is_left_out():

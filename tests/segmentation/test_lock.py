@@ -7,11 +7,9 @@ import numpy as np
 import pytest
 
 from app.networks import fetch_light
-from gpu_kernels.cpu import HOST
 from segmentation.depth.surfaces import find_surfaces
 from segmentation.frame import Frame, Lens
-from segmentation.grid import Grid
-from segmentation.intake import Intake
+from segmentation.grid import Grid, grid_shape
 from segmentation.person.face import find_face
 from segmentation.person.heads import Spot
 from tests.pictures import read_picture
@@ -23,8 +21,8 @@ def test_someone_walking_behind_stays_hidden(networks):
     studio = Studio(networks=networks)
     for x in np.arange(-1.1, 1.1, 0.04):
         studio.shoot([*studio.person(x, 1.6, speaker=False), *studio.person()])
-        assert studio.leak < 0.5
-        assert studio.error < 2  # the two are dressed alike
+        assert studio.leak < 0.1
+        assert studio.error < 1.5  # the two are dressed alike
 
 
 def test_a_passer_by_does_not_take_the_place_of_a_speaker_who_has_stepped_out():
@@ -82,11 +80,11 @@ def test_the_head_is_not_a_raised_hand():
 def test_the_face_detector_finds_a_real_face_near_where_it_was(shared, models):
     path = shared / "data/recordings/raised-hands/color/000001.jpg"
     color = read_picture(path, cv2.IMREAD_COLOR_RGB)
-    intake, detector = Intake(HOST, (640, 480)), fetch_light(models).face
-    rows, columns = intake.take(Frame(color, 0, Lens.usual(640, 480)), use_depth=False).shape
-    face = find_face(detector, intake, Spot(0.55 * columns, 0.33 * rows, 0.08 * rows))
+    frame, detector = Frame(color, 0, Lens.usual(640, 480)), fetch_light(models).face
+    rows, columns = grid_shape(color.shape)
+    face = find_face(detector, frame, Spot(0.55 * columns, 0.33 * rows, 0.08 * rows))
     assert (face.x / columns, face.y / rows) == pytest.approx((0.5, 0.27), abs=0.03)
-    assert find_face(detector, intake, Spot(0.1 * columns, 0.7 * rows, 0.08 * rows)) is None
+    assert find_face(detector, frame, Spot(0.1 * columns, 0.7 * rows, 0.08 * rows)) is None
 
 
 def test_a_passer_by_in_the_projectors_shadow_stays_hidden():
@@ -99,7 +97,7 @@ def test_a_passer_by_in_the_projectors_shadow_stays_hidden():
         passer = [replace(layer, color=(150, 70, 130)) for layer in studio.person(x, 1.6, False)]
         frame = studio.film([*passer, *speaker])
         studio.segment(replace(frame, depth=frame.depth * ~shadow))
-        assert studio.leak < 0.5
+        assert studio.leak < 0.05
 
 
 def test_a_second_speaker_is_shown_as_soon_as_they_step_in():

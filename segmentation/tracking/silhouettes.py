@@ -3,42 +3,39 @@
 import numpy as np
 
 from gpu_kernels.backend import Array
-from segmentation.background.comparison import Comparison
 from segmentation.depth.surfaces import Surfaces
-from segmentation.grid import Grid
 from segmentation.morphology import closed, dilate, erode, opened
+from segmentation.observation import Observation
 from segmentation.person.heads import SKIN_SHARE, find_head, skin_share
 from segmentation.regions import Regions, area
 
-BUST_M2, CLOSE_UP, LARGEST_M2 = 0.04, 0.08, 2.0  # the second is a share of the picture
+BUST_M2, CLOSE_UP, LARGEST_M2 = 0.04, 0.08, 0.9  # the second is a share of the picture
 USUAL_AREA_M2 = 0.2
 # Furniture can have that shape too. So it must move, or else be near and have a face's colour.
 NEAR_M, FARTHEST_M = 1.5, 3.0
 MOVED_SHARE = 0.005
-ARRIVED_SHARE = 0.6  # all of it is new: someone is coming in, whatever their shape so far
+LEAST_NEAR_CELLS = 30
 SAME_BODY, BEHIND_TRUNK_M = 0.5, 0.12
 SPEED_CELLS_S, SAME_OUTLINE = 120.0, 0.85  # a body keeps this share within reach of where it was
 CALM = 0.04  # of the room
 HAIR_CELLS = 3  # how far a silhouette runs on into holes
 
 
-def by_depth(
-    grid: Grid, surfaces: Surfaces, room: Comparison, before: Array, depth_m: float, scanned: bool
-) -> Array:
+def by_depth(seen: Observation, surfaces: Surfaces, before: Array, depth_m: float) -> Array:
     """`before` was shown in the last frame, at `depth_m`."""
+    grid, room, scanned = seen.grid, seen.room, seen.scanned
     in_reach = grid.inverse_depth > 1 / (depth_m + BEHIND_TRUNK_M)
     known = room.level & (1 if scanned else dilate(before, 3) * np.uint8(before.any()))
     staying = erode(before, 2) & in_reach & ~(room.level | surfaces.lying)
-    pieces = Regions.of(surfaces.smooth & ((surfaces.clear & ~known) | room.nearer | staying))
+    pieces = Regions(surfaces.smooth & ((surfaces.clear & ~known) | room.nearer | staying))
     near, was_shown = pieces.mean(grid.inverse_depth), pieces.mean(before) > SAME_BODY
     keep = was_shown & (near * (depth_m + BEHIND_TRUNK_M) > 1)
     area_m2 = pieces.areas / np.maximum(grid.focal * near, 1) ** 2
+    keep &= area_m2 < LARGEST_M2  # or they have merged with a sofa
     is_large = (area_m2 > BUST_M2) | (pieces.areas > CLOSE_UP * before.size)
-    has_moved = was_shown | (pieces.mean(room.leading_edge) > MOVED_SHARE)
-    is_seated = (near > 1 / NEAR_M) & (pieces.boxes[:, 1] + pieces.boxes[:, 3] > 0.85 * len(before))
-    is_new = pieces.rising & (pieces.mean(room.nearer & room.unlike) > ARRIVED_SHARE) & room.is_calm
+    has_moved = was_shown | (pieces.mean(room.moved & dilate(room.nearer, 2)) > MOVED_SHARE)
+    is_seated = (near > 1 / NEAR_M) & (pieces.top + pieces.rows > 0.85 * len(before))
     could_be = ~keep & (area_m2 < LARGEST_M2) & (near > 1 / FARTHEST_M)
-    keep |= could_be & is_new & pieces.at_side & (area_m2 > BUST_M2 / 4)
     for n in np.flatnonzero((could_be & is_large & (has_moved | is_seated))[1:]) + 1:
         head = find_head(pieces.only(n), grid.focal * near[n])
         keep[n] |= bool(head and (has_moved[n] or skin_share(head, grid) > SKIN_SHARE))
@@ -47,17 +44,30 @@ def by_depth(
     return _filled(body | (dilate(body, HAIR_CELLS) & unmeasured), surfaces.smooth & room.level)
 
 
-def by_color(grid: Grid, room: Comparison, before: Array) -> tuple[Array, Array]:
+def entering(seen: Observation, surfaces: Surfaces) -> Array:
+    """What comes in at the side, near and from the foot of the picture. It may be a shoulder alone,
+    which no network knows, and half of it is in the strip where depth is blind."""
+    grid, room = seen.grid, seen.room
+    arrived = room.arrived & (room.nearer | ~surfaces.smooth) & room.is_calm
+    if not arrived[-1].any():
+        return np.zeros_like(arrived)
+    pieces = Regions(opened(closed(arrived, 1), 2))
+    near = pieces.mean(surfaces.smooth & room.nearer & (grid.depth_m < NEAR_M)) * pieces.areas
+    return pieces.cells(pieces.rising & pieces.at_side & (near > LEAST_NEAR_CELLS))
+
+
+def by_color(seen: Observation, before: Array) -> tuple[Array, Array]:
     """Against a scan of the empty room. `before` is where there seemed to be people.
 
     Also return where someone was who is now lost in a greater change, such as a lamp makes.
     """
-    pieces = Regions.of(opened(closed(room.unlike | (before & ~room.alike), 1), 1))
+    grid, room = seen.grid, seen.room
+    pieces = Regions(opened(closed(room.unlike | (before & ~room.alike), 1), 1))
     keep = pieces.mean(dilate(before, round(SPEED_CELLS_S * grid.elapsed_s))) > SAME_OUTLINE
     is_lost = pieces.touch(erode(before, 2)) & ~keep
     for n in np.flatnonzero(~keep & (pieces.areas > CLOSE_UP * before.size / 4)):
         scale = (pieces.areas[n] / USUAL_AREA_M2) ** 0.5
-        is_new = not is_lost[n] or room.upset < CALM
+        is_new = not is_lost[n] or room.changed < CALM
         keep[n] = n > 0 and is_new and find_head(pieces.only(n), scale) is not None
     lost = pieces.cells(is_lost & ~keep) & before
     return _filled(pieces.cells(keep), erode(room.alike, 2)) | lost, lost
@@ -65,8 +75,8 @@ def by_color(grid: Grid, room: Comparison, before: Array) -> tuple[Array, Array]
 
 def _filled(body: Array, surely_room: Array) -> Array:
     """With the holes closed through which the room is not seen."""
-    gaps = Regions.of(1 - body)
+    gaps = Regions(1 - body)
     is_hole = (gaps.areas < area(body)) & (gaps.mean(surely_room) < 0.2)
-    is_hole &= (gaps.boxes[:, 1] > 0) & ~gaps.at_side & ~gaps.rising
+    is_hole &= (gaps.top > 0) & ~gaps.at_side & ~gaps.rising
     filled: Array = body | gaps.cells(is_hole)
     return filled

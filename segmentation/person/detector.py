@@ -1,0 +1,126 @@
+"""Runs the person network on every frame in which something has moved.
+
+It needs nothing from the later steps, so it can work a frame ahead of them on another thread.
+"""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from gpu_kernels.backend import Array
+from segmentation.frame import Frame
+from segmentation.grid import Window, grid_shape
+from segmentation.morphology import blur, dilate, erode, opened
+from segmentation.person.crop import crop, input_shape, on_grid, reframed, squared, window_around
+from segmentation.person.networks import Network, Networks
+from segmentation.regions import area
+
+# A cell has changed by this many levels, or by this many times the median change if that is more.
+CHANGE_LEVELS, CHANGE_MEDIANS = 7, 5
+STILL_CELLS, OLDEST_S = 6, 0.2  # with so few changed, an answer holds for this long
+CORE_CELLS = 4  # this far inside a person, a change can't move the outline
+# The window holds all that was a person or has moved lately, with a margin in frame heights.
+LATELY_S, MARGIN, LEAST_MARGIN = 1.5, 0.1, 0.05
+SHRINK_BELOW = 0.8  # of its area
+SPECK_CELLS = 3  # half the width of what is too small to widen it for
+LIGHT_MEMORY = 0.7
+
+
+class Detection(NamedTuple):
+    networks: Networks
+    probability: Array  # of a person, on the grid
+    window: Window
+    gain: float
+    guide: Array | None  # the matting network's, for the window
+
+
+class Detector:
+    """For frames of one size."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self.size, self._shape = size, grid_shape(size[::-1])
+        self._last: Detection | None = None
+        self._window = Window(0, 0, *self._shape)
+        self._state: list[Array] = []
+        self._sense = -1  # -1: the last picture was mirrored
+        self._inferred_s = -np.inf
+        self._inferred_on: Array = np.zeros((*self._shape, 3), np.uint8)
+        self._needed_s = np.full(self._shape, -np.inf)
+
+    def detect(self, frame: Frame, networks: Networks) -> Detection:
+        small = cv2.resize(frame.color, (4 * self._shape[1], 4 * self._shape[0]))
+        small = cv2.resize(small, self._shape[::-1], interpolation=cv2.INTER_AREA)
+        if self._last is None or self._last.networks.quality != networks.quality:
+            # The whole frame, to find out where to look closer.
+            self._state, changed = [], np.ones(self._shape, np.uint8)
+            self._window = Window(0, 0, *self._shape)
+            self._infer(frame, networks, self._window, changed)
+        else:
+            changed = _changed(small, self._inferred_on)
+            if _still_holds(self._last, changed, frame.time_s - self._inferred_s):
+                return self._last
+            self._needed_s[opened(changed, 1) > 0] = frame.time_s
+        self._inferred_s, self._inferred_on = frame.time_s, small
+        return self._infer(frame, networks, self._window_at(frame.time_s), changed)
+
+    def _window_at(self, time_s: float) -> Window:
+        """It stays put while it can, as each move blurs the network's memory."""
+        needed = (self._needed_s > time_s - LATELY_S).view(np.uint8)
+        wanted = window_around(needed, MARGIN)
+        fits = self._window.holds(window_around(needed, LEAST_MARGIN))
+        if not fits or wanted.area < SHRINK_BELOW * self._window.area:
+            self._window = wanted
+        return self._window
+
+    def _infer(self, frame: Frame, networks: Networks, window: Window, changed: Array) -> Detection:
+        if networks.matting:
+            pixels = min(networks.matting_pixels, 2 * frame.size[0] * frame.size[1])
+            shape = input_shape(window.columns / window.rows, pixels)
+            rgb, gain = crop(frame.color, window, shape)
+            alpha, guide, self._state = networks.matting.infer(rgb, self._memory(window, shape))
+            probability = on_grid(alpha, window, self._shape)
+        else:
+            window = squared(window, self._shape)
+            rgb, gain = crop(frame.color, window, networks.portrait.input_shape)
+            probability, guide = self._light(networks.portrait, rgb, window, changed), None
+        self._needed_s[opened((probability > 0.5).view(np.uint8), SPECK_CELLS) > 0] = frame.time_s
+        self._last = Detection(networks, probability, window, gain, guide)
+        return self._last
+
+    def _light(self, network: Network, rgb: Array, window: Window, changed: Array) -> Array:
+        """MediaPipe's network has no memory, and errs differently on the mirror image. So it gets
+        each in turn, and its answers are averaged where the picture is still."""
+        self._sense = -self._sense
+        alpha = network(np.ascontiguousarray(rgb[:, :: self._sense]))[0][:, :: self._sense, 0]
+        probability = on_grid(np.ascontiguousarray(alpha), window, self._shape)
+        if self._last:
+            kept = LIGHT_MEMORY * blur(1 - dilate(changed, 1), 0.8)
+            probability += kept * (self._last.probability - probability)
+        return probability
+
+    def _memory(self, window: Window, shape: tuple[int, int]) -> list[Array]:
+        """The recurrent state, moved into this window. Each map is half the size of the last."""
+        if not (self._last and self._state):
+            return []
+        if window == self._last.window and self._state[0].shape[:2] == (
+            shape[0] // 2,
+            shape[1] // 2,
+        ):
+            return self._state
+        return [
+            reframed(state, self._last.window, window, (shape[0] >> level, shape[1] >> level))
+            for level, state in enumerate(self._state, 1)
+        ]
+
+
+def _changed(now: Array, then: Array) -> Array:
+    red, green, blue = cv2.split(cv2.absdiff(now, then))
+    change = cv2.max(cv2.max(red, green), blue)
+    limit = max(CHANGE_LEVELS, CHANGE_MEDIANS * float(np.median(change[::5, ::5])))
+    return (change > min(limit, 3 * CHANGE_LEVELS)).view(np.uint8)
+
+
+def _still_holds(last: Detection, changed: Array, age_s: float) -> bool:
+    core = erode((last.probability > 0.5).view(np.uint8), CORE_CELLS)
+    return age_s < OLDEST_S and area(changed & ~core) < STILL_CELLS

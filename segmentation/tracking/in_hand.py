@@ -1,0 +1,87 @@
+"""Without depth, what is in the speaker's hand and the network has missed.
+
+It must touch a hand, and have a sharp outline that has moved against the room. A chair moves with
+the speaker too but touches no hand, and a shadow has no such outline.
+"""
+
+import numpy as np
+
+from gpu_kernels.backend import Array
+from segmentation.morphology import closed, dilate, erode, opened
+from segmentation.observation import Observation
+from segmentation.person.heads import head_candidates
+from segmentation.regions import Regions, area
+from segmentation.skin import skin_hue
+from segmentation.tracking.people import People, cells_per_m
+
+LEAST_CELLS, LARGEST_M2 = 50, 0.08
+MOVED_OUTLINE = 0.5  # of its whole length
+SAME_THING = 0.7  # its overlap with the last frame's
+NECK_RADII = 2.5  # below the middle of the head
+SPEED_CELLS_S = 300.0
+GRIPPED_S = 0.12  # a hand may brush a chair that it has pushed
+YOUNG_S, PLAIN_LEVELS = 3.0, 14.0
+DARKEST_SHADOW, SHADOW_TINT = 0.35, 6.0
+
+
+class InHand:
+    def __init__(self, shape: tuple[int, int]) -> None:
+        self._strange: Array = np.zeros(shape, np.uint8)  # it differed, and was not the speaker's
+        self._found: Array = self._strange  # in the last frame
+        self._age_s = self._found_s = 0.0
+
+    def find(self, seen: Observation, shown: Array, before: People) -> Array:
+        self._age_s += seen.grid.elapsed_s
+        is_young, free = self._age_s < YOUNG_S, 1 - dilate(shown, 1)
+        arrived = closed(opened(seen.room.arrived & free & ~_shadow(seen), 1), 1)
+        # A screen or a passer-by differs before the hand comes to it, or does so all at once.
+        in_reach = dilate(before.own, round(SPEED_CELLS_S * seen.grid.elapsed_s))
+        things = self._moved(seen, arrived & seen.room.is_calm, free, in_reach & ~self._strange)
+        if is_young or self._found.any():  # what was held from the start was taken for the room
+            things |= dilate(self._moved(seen, _plain(seen) & free, free, free & is_young), 1)
+        if things.any():
+            things = _gripped(seen, closed(things, 3), shown)
+        self._found, self._strange = things, arrived & ~dilate(things, 2)
+        self._found_s = self._found_s + seen.grid.elapsed_s if things.any() else 0.0
+        held: Array = closed(things | shown, 1) & dilate(things, 2) & ~shown
+        return held & (self._found_s > GRIPPED_S)
+
+    def _moved(self, seen: Observation, mask: Array, free: Array, could_be_new: Array) -> Array:
+        """The regions of `mask` that were found in the last frame, or whose outline has moved."""
+        if area(mask) < LEAST_CELLS:
+            return np.zeros_like(mask)
+        regions, rim = Regions(mask), mask & ~erode(mask, 1)
+        moved = regions.mean(rim & dilate(seen.room.moved & erode(free, 1), 2))
+        is_new = (moved > MOVED_OUTLINE * regions.mean(rim)) & (regions.mean(could_be_new) > 0.9)
+        is_same = regions.mean(self._found) > SAME_THING
+        return regions.cells((is_new | is_same) & (regions.areas > LEAST_CELLS))
+
+
+def _gripped(seen: Observation, mask: Array, shown: Array) -> Array:
+    """The things that are held up: above the speaker's middle, and touched from below by skin
+    that is not that of the head or the neck."""
+    scale = cells_per_m(seen.grid, shown, 0)
+    skin = opened(shown & skin_hue(seen.grid.color), 1)
+    for head in head_candidates(shown, scale):
+        left, right = (max(round(head.x + side * 2 * head.radius), 0) for side in (-1, 1))
+        skin[: max(round(head.y + NECK_RADII * head.radius), 0), left:right] = 0
+    things = Regions(mask)
+    is_lower = np.arange(len(mask))[:, None] > things.centres[things.labels, 1]
+    is_held = things.touch(dilate(skin, 4) & is_lower)
+    is_held &= things.centres[:, 1] < shown.nonzero()[0].mean()
+    return things.cells(is_held & (things.areas < LARGEST_M2 * scale**2))
+
+
+def _plain(seen: Observation) -> Array:
+    """The cells that lie on no edge."""
+    spread = sum(dilate(plane, 1) - erode(plane, 1) for plane in seen.grid.color)
+    return opened(np.uint8(spread < PLAIN_LEVELS + 4 * seen.room.noise), 1)
+
+
+def _shadow(seen: Observation) -> Array:
+    """The room's own hue, only darker."""
+    color, room = seen.grid.color, seen.room.model.color
+    gain = color[0] / (np.maximum(room[0], 0) + 1)
+    tint = abs(color[1:] - gain * room[1:]).sum(0)
+    is_shadow: Array = (gain > DARKEST_SHADOW) & (gain < 1) & (tint < SHADOW_TINT)
+    return is_shadow

@@ -1,0 +1,44 @@
+"""Parts of the speaker that are not joined to them in the picture: an arm may join below it."""
+
+from math import pi, sqrt
+
+import numpy as np
+
+from gpu_kernels.backend import Array
+from segmentation.morphology import dilate
+from segmentation.observation import Observation
+from segmentation.person.face import find_face
+from segmentation.person.heads import Spot
+from segmentation.regions import Regions, area
+from segmentation.skin import skin_hue
+from segmentation.tracking.people import ARM_M, People, cells_per_m
+
+LARGEST = 0.6  # of the speaker's area
+# The fraction of a limb that is skin: if it may hold something, and if it may be a stranger.
+SOME_SKIN, BARE = 0.15, 0.5
+
+
+def find(
+    seen: Observation, bodies: Regions, speakers: People, was_shown: Array, strangers: Array
+) -> Array:
+    """Whether each of the `bodies` is such a part."""
+    scale = cells_per_m(seen.grid, speakers.shown, speakers.depth_m)
+    could_be = bodies.touch(dilate(speakers.shown, round(ARM_M * scale / 2)))
+    could_be &= bodies.areas < LARGEST * area(speakers.shown)
+    skin = skin_hue(seen.grid.color).view(np.uint8)
+    least_skin = np.where(bodies.at_side | bodies.touch(strangers), BARE, SOME_SKIN)
+    is_new = could_be & ~was_shown & bodies.rising & (bodies.mean(skin) > least_skin)
+    for n in np.flatnonzero(is_new):
+        is_new[n] = not _is_face(seen, bodies.only(n) & skin)
+    is_limb: Array = is_new | (could_be & was_shown)
+    return is_limb
+
+
+def _is_face(seen: Observation, skin: Array) -> bool:
+    if seen.detection is None:
+        return False
+    patches = Regions(skin)
+    largest = patches.areas.argmax()
+    x, y = patches.centres[largest].tolist()
+    spot = Spot(x, y, sqrt(patches.areas[largest] / pi))
+    return find_face(seen.detection.networks.face, seen.frame, spot) is not None

@@ -11,7 +11,9 @@ class Regions:
     """Each measure has an entry for each region. Entry 0 stands for the cells in none."""
 
     def __init__(self, mask: Array) -> None:
-        _, self.labels, boxes, self.centres = cv2.connectedComponentsWithStats(mask, connectivity=4)
+        _, labels, boxes, centres = cv2.connectedComponentsWithStats(mask, connectivity=4)
+        self.labels: Array = labels
+        self.centres: Array = centres  # x, y
         self.left, self.top, self.columns, self.rows, self.areas = boxes.T
         self.areas[0] = 0
 

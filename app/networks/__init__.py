@@ -6,7 +6,7 @@ from pathlib import Path
 from app.networks import weights
 from app.networks.mediapipe import LiteNetwork
 from app.networks.rvm import Rvm
-from gpu_kernels.backend import Backend, open_backend
+from gpu_kernels.backend import Backend
 from segmentation.person.networks import MattingNetwork, Networks
 
 
@@ -26,7 +26,7 @@ def fetch_matting(models: Path | None, backend: Backend, threads: int = 1) -> Ma
         return Rvm(model, threads)
     from app.networks.rvm_kernels import RvmKernels  # it needs the CUDA extras
 
-    return RvmKernels(model, open_backend("cuda"))
+    return RvmKernels(model, backend)
 
 
 def fetch_networks(models: Path | None, backend: Backend) -> Networks:

@@ -1,6 +1,5 @@
 """Robust Video Matting as kernels, for a GPU."""
 
-import threading
 from typing import Any
 
 import onnx
@@ -33,22 +32,19 @@ class Plan:
 
 class RvmKernels:
     def __init__(self, model: bytes, backend: Backend) -> None:
-        """`backend` must be its own, as it runs beside the other kernels."""
         self._model, self._backend = onnx.load_from_string(model), backend
         self._plans: dict[tuple[int, ...], Plan] = {}
-        self._lock = threading.Lock()
 
     def infer(self, rgb: Array, state: list[Array]) -> Inference:
         backend, shape = self._backend, rgb.shape[:2]
         given = [rgb, *(state or blank_state(shape))]
-        with self._lock:
-            if shape not in self._plans:
-                self._plans[shape] = Plan(self._model, backend, shape)
-            plan = self._plans[shape]
-            for number, (source, planes) in enumerate(zip(given, plan.inputs, strict=True)):
-                pixels = backend.upload(f"input {number}", source.reshape(-1, source.shape[2]))
-                backend.run(layers.to_planes, planes.shape, pixels, planes)
-            plan.step()
-            alpha, guide, *maps = (one.copy() for one in backend.download(*plan.outputs))
+        if shape not in self._plans:
+            self._plans[shape] = Plan(self._model, backend, shape)
+        plan = self._plans[shape]
+        for number, (source, planes) in enumerate(zip(given, plan.inputs, strict=True)):
+            pixels = backend.upload(f"input {number}", source.reshape(-1, source.shape[2]))
+            backend.run(layers.to_planes, planes.shape, pixels, planes)
+        plan.step()
+        alpha, guide, *maps = (one.copy() for one in backend.download(*plan.outputs))
         state = [new.T.copy().reshape(old.shape) for new, old in zip(maps, given[1:], strict=True)]
         return Inference(alpha.reshape(shape), guide.reshape(2, *shape), state)

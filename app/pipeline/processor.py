@@ -47,7 +47,7 @@ class Processor:
         return self.finish(detected, settings)
 
     def detect(self, frame: Frame, settings: Settings) -> Detected:
-        """The first half of `process`. Another thread may run it beside the last frame's `finish`."""
+        """The first half of `process`. It may run beside the last frame's `finish`."""
         crop = self._bars.crop(frame) if settings.crop_bars else WHOLE
         orientation = Orientation(int(settings.rotate), settings.flip, crop)
         frame = orientation.frame(frame)

@@ -126,7 +126,7 @@ class Production(Worker):
             self.weights.choose(settings.quality, processor.backend, captured.feed.fps)
         processor.segmenter.networks = networks = self.weights.networks if self.weights else None
         self.quality = networks.quality if networks else ""
-        if networks and networks.matting:
+        if networks and networks.matting and processor.backend.name == "cpu":
             detected = self._network_thread.submit(processor.detect, captured.frame, settings)
             detected.add_done_callback(lambda _: self.wake())
         else:  # too quick to be worth a hand-over

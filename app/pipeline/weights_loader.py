@@ -121,6 +121,7 @@ class WeightsLoader:
         from segmentation.person.crop import ASPECTS, input_shape
 
         network = fetch_matting(self.folder, backend, gear.threads)
-        for aspect in ASPECTS:  # the first picture of each shape is slow
-            network.infer(np.zeros((*input_shape(aspect, gear.pixels), 3), np.float32), [])
+        if backend.name == "cpu":  # a GPU's kernels must stay on the segmentation thread
+            for aspect in ASPECTS:  # the first picture of each shape is slow
+                network.infer(np.zeros((*input_shape(aspect, gear.pixels), 3), np.float32), [])
         return Watched(network)

@@ -67,7 +67,7 @@ def compare(grid: Grid, model: Model, noise: float, showing: Array) -> Compariso
     _compare(grid.color, grid.inverse_depth, *model, noise, *masks[:4])
     _compare_edges(grid.color[0], model.color[0], model.seen, noise, *masks[4:])
     nearer, level, alike, unlike, edges, shifted = masks
-    # Where depth has changed, something came or went. That counts only if it hides most of the room.
+    # Where depth has changed, something came or went. That counts only over most of the room.
     known = showing & (model.seen > 0)
     hidden = known & (model.inverse_depth > 0) & ~level & level.any()
     cells, edges = known & ~hidden, edges & known & ~hidden

@@ -7,7 +7,7 @@ import numpy as np
 
 from gpu_kernels.backend import Array
 from segmentation.hands.hand import ROW_M, Hand
-from segmentation.skin import AXES, LIFT
+from segmentation.hands.skin import AXES, LIFT
 
 # What each cell around the hand is.
 ROOM, HAND, BODY, HEAD = range(4)

@@ -13,9 +13,9 @@ from segmentation.hands import closeup
 from segmentation.hands.closeup import Palm
 from segmentation.hands.hand import Hand
 from segmentation.hands.limbs import steps_from_chest
+from segmentation.hands.skin import Skin
 from segmentation.matte import Head, Matte
 from segmentation.person.heads import HEAD_RADIUS_M
-from segmentation.skin import Skin
 
 CHEST_BELOW_HEAD_M = 0.27
 IN_FRONT_OF_FACE_M = 0.15  # anything nearer than the head by this much is not the head

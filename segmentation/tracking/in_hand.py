@@ -74,8 +74,8 @@ def _gripped(seen: Observation, mask: Array, shown: Array) -> Array:
 
 def _plain(seen: Observation) -> Array:
     """The cells that lie on no edge."""
-    spread = sum(dilate(plane, 1) - erode(plane, 1) for plane in seen.grid.color)
-    return opened(np.uint8(spread < PLAIN_LEVELS + 4 * seen.room.noise), 1)
+    spread = np.sum([dilate(plane, 1) - erode(plane, 1) for plane in seen.grid.color], 0)
+    return opened((spread < PLAIN_LEVELS + 4 * seen.room.noise).view(np.uint8), 1)
 
 
 def _shadow(seen: Observation) -> Array:

@@ -17,7 +17,8 @@ from segmentation.person.networks import Networks
 from segmentation.regions import Regions, fraction
 from segmentation.tracking.people import cells_per_m
 
-EXPECTED_S = 0.5  # after the start, or after a knock or a covered lens that hid someone
+COVERED_LUMA = 8.0
+EXPECTED_S = 1.0  # after the start, or after a knock or a covered lens that hid someone
 EVERY_S, MARGIN = 0.3, 0.2  # the margin of its window is in frame heights
 MOVED = 0.01  # of a body's cells
 CONFIRMED, STILL_CONFIRMED = 0.4, 0.15  # the second network's mean over a body
@@ -35,7 +36,7 @@ class Verifier:
         self._verified_s = self._proven_s = -np.inf
         self._expected_s: float | None = None
         self._proven_cells = 0
-        self._was_someone = False  # when the room was last calm
+        self._was_someone = True  # or may have been, when the camera last saw clearly
 
     def expect_someone(self, time_s: float) -> None:
         self._expected_s = time_s + EXPECTED_S
@@ -47,7 +48,8 @@ class Verifier:
         if seen.detection is None:  # silhouettes have had to prove themselves already
             return asked
         now_s = seen.grid.time_s
-        if self._expected_s is None or (self._was_someone and not seen.room.is_calm):
+        is_blinded = not seen.room.is_calm or seen.grid.color[0].mean() < COVERED_LUMA
+        if self._expected_s is None or (self._was_someone and is_blinded):
             self.expect_someone(now_s)
         is_new = asked & ~was_shown & self._could_be_new(seen, bodies)
         is_kept = asked & was_shown
@@ -70,7 +72,9 @@ class Verifier:
             self._proven_s, self._proven_cells = now_s, bodies.areas[is_someone].sum()
         if now_s - self._proven_s < GRACE_S and not has_shrunk:
             is_someone |= is_kept & (sureness > CERTAIN)
-        self._was_someone = bool(is_someone.any()) or (self._was_someone and not seen.room.is_calm)
+        self._was_someone = bool(is_someone.any()) or (
+            self._was_someone and now_s < (self._expected_s or 0)
+        )
         return is_someone
 
     def _could_be_new(self, seen: Observation, bodies: Regions) -> Array:
@@ -98,7 +102,7 @@ def _is_coming_in(seen: Observation, bodies: Regions) -> Array:
 
 
 def _free(seen: Observation, body: Array, unknown: float) -> float:
-    """The fraction of its surroundings that depth does not put as near as it is. A poster has none."""
+    """The fraction of its surroundings that are further off than it is. A poster has none."""
     if seen.surfaces is None or not (measured := erode(body, 1) & seen.surfaces.smooth).any():
         return unknown
     near = seen.grid.inverse_depth

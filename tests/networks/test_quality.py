@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from app.cli import main
-from app.networks import threaded, weights
-from app.pipeline import weights_loader
+from app.networks import weights
+from app.pipeline import pace, weights_loader
+from app.pipeline.pace import BEST_PIXELS, FINEST_PIXELS, FIRST_WAIT_S, SMALL_PIXELS, Gear, Pace
 from app.pipeline.weights_loader import TOO_SLOW, WeightsLoader
 from gpu_kernels.cpu import HOST
 
@@ -28,7 +29,7 @@ def folder_of(models, tmp_path):
 
 def settle(loader, quality, is_done):
     for _ in range(600):
-        loader.choose(quality, HOST)
+        loader.choose(quality, HOST, 30)
         if is_done():
             return
         time.sleep(0.05)
@@ -36,7 +37,8 @@ def settle(loader, quality, is_done):
 
 
 @pytest.mark.parametrize(
-    ("asked", "used"), [("auto", "best"), ("best", "best"), ("light", "light")]
+    ("asked", "used"),
+    [("auto", "best"), ("finest", "finest"), ("best", "best"), ("light", "light")],
 )
 def test_the_option_chooses_the_network(models, capsys, asked, used):
     assert main([*BENCH, "--models", str(models), "--quality", asked]) == 0
@@ -68,17 +70,53 @@ def test_a_call_has_light_until_the_weights_come(folder_of, monkeypatch):
 
 
 def test_auto_steps_down_on_a_slow_machine_and_tries_again_later(models, monkeypatch):
+    def has_stepped_down():
+        if matting := loader.networks.matting:
+            matting.infer(np.zeros((32, 32, 3), np.float32), [])
+        return not matting
+
     loader = WeightsLoader(models)
     settle(loader, "auto", lambda: loader.networks and loader.networks.matting)
-    monkeypatch.setattr(threaded, "SLOW_SHARE", 0)  # any machine is too slow for this
-    for _ in range(threaded.JUDGED_ANSWERS):
-        loader.networks.matting.ask(HOST, np.zeros((32, 32, 3), np.float32), None, True).result()
-    loader.choose("auto", HOST)
-    assert (loader.networks.matting, loader.problem) == (None, TOO_SLOW)
-    loader.choose("best", HOST)
+    monkeypatch.setattr(pace, "TOO_SLOW", 0)  # any machine is too slow for this
+    monkeypatch.setattr(weights_loader, "monotonic", lambda: 0.0)
+    settle(loader, "auto", has_stepped_down)
+    assert loader.problem == TOO_SLOW
+    loader.choose("best", HOST, 30)
     assert loader.networks.matting and not loader.problem
-    later_s = time.monotonic() + weights_loader.SLOW_FOR_S
-    monkeypatch.setattr(weights_loader, "monotonic", lambda: later_s)
-    loader.choose("auto", HOST)
-    assert loader.networks.matting
+    monkeypatch.setattr(weights_loader, "monotonic", lambda: FIRST_WAIT_S + 1)
+    loader.choose("auto", HOST, 30)
+    assert loader.networks.quality == "best"
     loader.close()
+
+
+def test_a_matting_network_that_fails_gives_way_to_light(models):
+    loader = WeightsLoader(models)
+    settle(loader, "best", lambda: loader.networks and loader.networks.matting)
+    with pytest.raises(RuntimeError):
+        loader.networks.matting.infer(np.zeros((32, 32, 5), np.float32), [])
+    loader.choose("best", HOST, 30)
+    assert (loader.networks.quality, "best quality is off" in loader.problem) == ("light", True)
+    loader.close()
+
+
+@pytest.mark.parametrize(
+    ("quality", "best_ms", "gear"),
+    [
+        ("auto", 4, Gear(FINEST_PIXELS)),
+        ("auto", 22, Gear(BEST_PIXELS)),
+        ("auto", 50, Gear(BEST_PIXELS, 4)),
+        ("auto", 80, Gear(SMALL_PIXELS, 4)),
+        ("auto", 200, Gear(0)),
+        ("best", 4, Gear(BEST_PIXELS)),
+        ("best", 200, Gear(BEST_PIXELS, 4)),
+        ("finest", 200, Gear(FINEST_PIXELS, 4)),
+    ],
+)
+def test_more_threads_come_first_then_a_smaller_input(monkeypatch, quality, best_ms, gear):
+    """On a machine where four threads are twice as fast as one."""
+    monkeypatch.setattr("os.process_cpu_count", lambda: 8)
+    machine = Pace(quality, on_gpu=False)
+    for frame in range(300):
+        pixels, threads = machine.gear(1 / 30, 1 + frame / 30)
+        machine.times_s.append(best_ms / 1000 * pixels / BEST_PIXELS / threads**0.5)
+    assert (pixels, threads) == gear

@@ -220,3 +220,30 @@ def test_a_bottle_that_was_put_down_is_let_go():
     assert studio.shown([bottle]) > 0.9
     studio.shoot([*studio.person(), bottle], frames=50)
     assert studio.shown([bottle]) < 0.05
+
+
+def raised_arm(studio, top):
+    return Layer(studio.box(0.5, top, 0.6, 2), SKIN, 0.7)
+
+
+def test_a_webcam_shows_a_book_that_is_lifted_into_view_and_held_still():
+    studio = Studio(networks=BEST)
+    studio.has_depth = False
+    studio.shoot(studio.person(-0.2), frames=100)
+    for frame in range(60):
+        top = max(1 - 0.04 * frame, 0.25)
+        book = Layer(studio.box(0.42, top, 0.68, top + 0.3), (240, 240, 60), 0.7)
+        studio.shoot([*studio.person(-0.2), raised_arm(studio, top + 0.28), book])
+        assert studio.leak < 0.05
+        assert frame < 25 or studio.shown([book]) > 0.95, frame
+
+
+@pytest.mark.parametrize("lit_from", [100, 125], ids=["before", "while the hand is there"])
+def test_a_webcam_does_not_take_a_screen_behind_a_hand_for_a_held_thing(lit_from):
+    studio = Studio(networks=BEST)
+    studio.has_depth = False
+    screen = Layer(studio.box(0.42, 0.15, 0.72, 0.5), (240, 240, 250), 2.2, speaker=False)
+    for frame in range(150):
+        arm = raised_arm(studio, np.clip(1 - 0.05 * (frame - 103), 0.45, 2))
+        studio.shoot([screen] * (frame >= lit_from) + [*studio.person(-0.2), arm])
+        assert studio.leak < 0.05, frame

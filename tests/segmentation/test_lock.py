@@ -13,7 +13,7 @@ from segmentation.grid import Grid, grid_shape
 from segmentation.person.face import find_face
 from segmentation.person.heads import Spot
 from tests.pictures import read_picture
-from tests.segmentation.studio import NETWORKS, SKIN, Layer, Studio
+from tests.segmentation.studio import BEST, NETWORKS, SKIN, Layer, Studio
 
 
 @pytest.mark.parametrize("networks", [NETWORKS, None])
@@ -125,3 +125,31 @@ def test_the_shadow_s_side_and_width_follow_from_the_camera(imagers_m, sides):
     near[:, 20:60], near[:, 30:50] = 0, 1.5
     shadow = find_surfaces(Grid(np.zeros((3, 20, 80)), near, 100.0, 0), imagers_m).shadow[10]
     assert [shadow[20:30].sum(), shadow[50:60].sum()] == pytest.approx(sides, abs=1)
+
+
+def test_a_passer_by_stays_hidden_while_depth_drops_out():
+    studio = Studio(networks=BEST)
+    for frame, x in enumerate(np.arange(-0.9, 0.3, 0.025)):
+        studio.has_depth = not 15 <= frame < 30
+        studio.shoot([*studio.person(x, 1.6, speaker=False), *studio.person()])
+        assert studio.leak < 0.5, frame
+        assert studio.shown(studio.person()) > 0.97
+
+
+@pytest.mark.parametrize("upset", ["none", "lamp", "tilt"])
+@pytest.mark.parametrize("has_depth", [True, False])
+def test_a_dummy_that_has_never_moved_does_not_take_the_speakers_place(has_depth, upset):
+    """Both networks take it for a person."""
+    studio = Studio(networks=BEST)
+    studio.has_depth = has_depth
+    dummy = studio.person(0.6, 1.7, speaker=False)
+    studio.shoot([*dummy, *studio.person(-0.3)], frames=30)
+    studio.shoot(dummy, frames=15)
+    for frame in range(40):
+        if upset == "lamp":
+            studio.light = 1 + 0.5 * (1 - abs(studio.x - 0.6) / 0.4).clip(0, 1)[..., None]
+        shot = studio.film(dummy)
+        rows = min(2 * frame, 20) * (upset == "tilt")
+        tilted = {name: np.roll(getattr(shot, name), rows, 0) for name in ("color", "depth")}
+        studio.segment(replace(shot, **tilted))
+        assert not studio.alpha.any(), frame

@@ -65,3 +65,23 @@ def test_a_small_frame_has_no_slit_in_the_chest(shared, models, tmp_path):
             cv2.subtract(above_and_below, alpha), cv2.getStructuringElement(0, (28, 1))
         )
         assert slit.max() < 128, path.name
+
+
+@with_links
+def test_people_who_gesture_stay_whole_in_every_frame(shared, models, tmp_path):
+    pytest.importorskip("onnxruntime", reason="the reference labels the clips with it")
+    clips = [shared / "data/motion" / clip for clip in ("swipes.mp4", "meeting-wave.mp4")]
+    subprocess.run([sys.executable, shared / "bench/label.py", tmp_path, *clips], check=True)
+    subprocess.run([sys.executable, shared / "bench/peers.py", tmp_path], check=True)
+    only = "swipes", "meeting-wave"
+    score(shared, models, tmp_path, only, ["torn<=10", "worst_vs_webcam>=2.4", "cut<=1"])
+
+
+@pytest.mark.parametrize("quality", ["best", "light"])
+def test_a_portrait_stays_off_air_when_the_speaker_has_left(shared, models, tmp_path, quality):
+    options = "--alpha", str(tmp_path), "--models", str(models), "--quality", quality
+    assert main(["render", str(shared / "data/files/photo-on-the-wall.mp4"), *options]) == 0
+    mattes = [read_picture(path, cv2.IMREAD_GRAYSCALE) for path in sorted(tmp_path.iterdir())]
+    assert mattes[20].mean() > 50
+    assert not any(matte[:, 400:].any() for matte in mattes)
+    assert not any(matte.any() for matte in mattes[90:])

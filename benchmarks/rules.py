@@ -31,7 +31,7 @@ RULES = [
         "occlusion.Occlusion.hidden",
         "furniture.is_room",
         "furniture.unchanged",
-        "furniture._known",
+        "furniture.known",
         "furniture._unsure",
         "furniture._backrest",
         "furniture._desk",

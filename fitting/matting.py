@@ -35,7 +35,7 @@ SIZES = {"cells": (coarse.FEATURES, 24, 12, 2), "quads": (UNITS, UNITS, 2)}
 SAMPLES = 12_000  # from each take, on average
 REAL_TAKES = 3  # of each real clip: there are few, and they matter most
 GROSS_ERROR = 0.03  # of a frame: it lacks a whole limb, which is not the matting's to mend
-SMOOTH, SQUARED = 0.05, 0.5  # the loss is the absolute error, rounded off, plus some of its square
+SMOOTH, SQUARED = 0.01, 0.25  # the loss is the absolute error, rounded off, plus some of its square
 
 
 def record_quad(y, x, evidence, fields, recorded, step, noise):

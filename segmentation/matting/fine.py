@@ -14,7 +14,7 @@ from segmentation.tiles import flags_in_tiles, tiles_read_by
 from segmentation.tuning import Tuning
 
 MEMORY_S = 0.08  # of a still edge
-NATURAL_CONTRAST = 1.03  # it clears the faint haze that noise leaves at either end
+NATURAL_CONTRAST = 1.1  # it undoes the blur of enlarging the quads, and clears faint haze
 HARDEST_CONTRAST = 8.0
 QUAD_NOISE = 1.2  # times a cell's
 # The perceptron is fitted at the default margin. Below it, colour is less and less corrected; at

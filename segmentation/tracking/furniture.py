@@ -20,7 +20,7 @@ DESK_M = 0.25  # before the trunk
 
 def find(seen: Observation, surfaces: Surfaces, person: Array, depth_m: float) -> Array:
     """The cells of `person` that are furniture. Only a rough mask is doubted for its shape."""
-    found = _known(seen, surfaces, person) | _unsure(seen, surfaces, person)
+    found = known(seen, surfaces, person) | _unsure(seen, surfaces, person)
     if seen.detection is None or seen.detection.guide is None:
         found |= _backrest(seen, surfaces, person, depth_m) | _desk(seen, surfaces, person, depth_m)
     return found
@@ -40,7 +40,7 @@ def unchanged(seen: Observation, person: Array, before: People) -> Array:
     return person & dilate(opened(new, 1), 1)
 
 
-def _known(seen: Observation, surfaces: Surfaces, person: Array) -> Array:
+def known(seen: Observation, surfaces: Surfaces, person: Array) -> Array:
     """What has the room's colour and depth. A learned room may hold a missed part of the speaker,
     so without a scan it must belong to a surface that is mostly no person."""
     same = opened(person & seen.room.known & seen.room.level, 1)

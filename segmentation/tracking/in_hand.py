@@ -16,7 +16,7 @@ from segmentation.tracking.people import People, cells_per_m
 
 LEAST_CELLS, LARGEST_M2 = 50, 0.08
 MOVED_OUTLINE = 0.5  # of its whole length
-SAME_THING = 0.7  # its overlap with the last frame's
+SAME_THING = 0.6  # its overlap with the last frame's
 NECK_RADII = 2.5  # below the middle of the head
 SPEED_CELLS_S = 300.0
 GRIPPED_S = 0.12  # a hand may brush a chair that it has pushed
@@ -26,35 +26,47 @@ DARKEST_SHADOW, SHADOW_TINT = 0.35, 6.0
 
 class InHand:
     def __init__(self, shape: tuple[int, int]) -> None:
-        self._strange: Array = np.zeros(shape, np.uint8)  # it differed, and was not the speaker's
-        self._found: Array = self._strange  # in the last frame
-        self._age_s = self._found_s = 0.0
+        # In the last frame: what came from the speaker's side or from below, what differed from
+        # the room for another reason, and what was in a hand.
+        self._brought, self._strange, self._gripped = np.zeros((3, *shape), np.uint8)
+        self._age_s = self._gripped_s = 0.0
 
     def find(self, seen: Observation, shown: Array, before: People) -> Array:
         self._age_s += seen.grid.elapsed_s
-        is_young, free = self._age_s < YOUNG_S, 1 - dilate(shown, 1)
-        arrived = closed(opened(seen.room.arrived & free & ~_shadow(seen), 1), 1)
-        # A screen or a passer-by differs before the hand comes to it, or does so all at once.
-        in_reach = dilate(before.own, round(SPEED_CELLS_S * seen.grid.elapsed_s))
-        things = self._moved(seen, arrived & seen.room.is_calm, free, in_reach & ~self._strange)
-        if is_young or self._found.any():  # what was held from the start was taken for the room
-            things |= dilate(self._moved(seen, _plain(seen) & free, free, free & is_young), 1)
-        if things.any():
-            things = _gripped(seen, closed(things, 3), shown)
-        self._found, self._strange = things, arrived & ~dilate(things, 2)
-        self._found_s = self._found_s + seen.grid.elapsed_s if things.any() else 0.0
+        free = 1 - dilate(shown, 1)
+        things = self._follow_brought(seen, free, before)
+        is_young = self._age_s < YOUNG_S
+        if is_young or self._gripped.any():  # what was held from the start was taken for the room
+            plain = _moved(seen, _plain(seen) & free, free, self._gripped, free & is_young)
+            things = things | dilate(plain, 1)
+        things = self._gripped = (
+            _gripped(seen, closed(things, 3), shown) if things.any() else things
+        )
+        self._gripped_s = self._gripped_s + seen.grid.elapsed_s if things.any() else 0.0
         held: Array = closed(things | shown, 1) & dilate(things, 2) & ~shown
-        return held & (self._found_s > GRIPPED_S)
+        return held & (self._gripped_s > GRIPPED_S)
 
-    def _moved(self, seen: Observation, mask: Array, free: Array, could_be_new: Array) -> Array:
-        """The regions of `mask` that were found in the last frame, or whose outline has moved."""
-        if area(mask) < LEAST_CELLS:
-            return np.zeros_like(mask)
-        regions, rim = Regions(mask), mask & ~erode(mask, 1)
-        moved = regions.mean(rim & dilate(seen.room.moved & erode(free, 1), 2))
-        is_new = (moved > MOVED_OUTLINE * regions.mean(rim)) & (regions.mean(could_be_new) > 0.9)
-        is_same = regions.mean(self._found) > SAME_THING
-        return regions.cells((is_new | is_same) & (regions.areas > LEAST_CELLS))
+    def _follow_brought(self, seen: Observation, free: Array, before: People) -> Array:
+        """A screen differs from the room before a hand comes near it, or does so all at once."""
+        arrived = seen.room.arrived & seen.room.is_calm & free & ~before.others & ~_shadow(seen)
+        arrived = closed(opened(arrived, 1), 1)
+        source = before.own.copy()
+        source[-1] = 1
+        in_reach = dilate(source, round(SPEED_CELLS_S * seen.grid.elapsed_s)) & ~self._strange
+        self._brought = _moved(seen, arrived, free, self._brought, in_reach)
+        self._strange = arrived & ~in_reach & ~dilate(self._brought, 2)
+        return self._brought
+
+
+def _moved(seen: Observation, mask: Array, free: Array, last: Array, could_be_new: Array) -> Array:
+    """The regions of `mask` that were found in the `last` frame, or whose outline has moved."""
+    if area(mask) < LEAST_CELLS:
+        return np.zeros_like(mask)
+    regions, rim = Regions(mask), mask & ~erode(mask, 1)
+    moved = regions.mean(rim & dilate(seen.room.moved & erode(free, 1), 2))
+    is_new = (moved > MOVED_OUTLINE * regions.mean(rim)) & (regions.mean(could_be_new) > 0.9)
+    is_same = regions.mean(dilate(last, 1)) > SAME_THING
+    return regions.cells((is_new | is_same) & (regions.areas > LEAST_CELLS))
 
 
 def _gripped(seen: Observation, mask: Array, shown: Array) -> Array:

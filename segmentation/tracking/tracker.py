@@ -96,8 +96,10 @@ class Tracker:
         self, seen: Observation, person: Array, before: People, reach_m: float | None
     ) -> Array:
         """The cells of `person` that depth does not give to the speaker."""
-        if seen.surfaces is None or before.depth_m < NEAREST_M:
+        if seen.surfaces is None:
             return np.zeros_like(person)
+        if before.depth_m < NEAREST_M:
+            return furniture.known(seen, seen.surfaces, person)
         behind = self._bystanders.find(seen, seen.surfaces, person, before, reach_m)
         return behind | furniture.find(seen, seen.surfaces, person & ~behind, before.depth_m)
 

@@ -36,7 +36,8 @@ def network(rig):
 
 
 def until_answered(rig):
-    wait_until(rig.session.production._pending.detected.done)
+    if pending := rig.session.production._pending:
+        wait_until(pending.detected.done)
 
 
 def test_a_call_gets_the_pictures_that_render_makes(rig, network, monkeypatch):
@@ -72,7 +73,7 @@ def test_a_network_that_hangs_gives_the_backdrop_and_says_so(rig, network):
     assert shows_speaker(rig.tick())  # the last frame is finished while the network has the next
     wait_until(lambda: network.asked == 3)
     assert not shows_speaker(rig.tick(100))
-    assert "stalled" in rig.session.status.problem
+    assert "stalled" in " ".join(rig.session.status.problems)
     network.gate.release(1000)
     for _ in range(3):
         until_answered(rig)

@@ -140,9 +140,9 @@ def test_a_passer_by_stays_hidden_while_depth_drops_out():
 @pytest.mark.parametrize("has_depth", [True, False])
 def test_a_dummy_that_has_never_moved_does_not_take_the_speakers_place(has_depth, upset):
     """Both networks take it for a person."""
-    studio = Studio(networks=BEST)
+    studio = Studio(networks=BEST, wall_m=3.2)
     studio.has_depth = has_depth
-    dummy = studio.person(0.6, 1.7, speaker=False)
+    dummy = studio.person(0.6, 2.6, speaker=False)
     studio.shoot([*dummy, *studio.person(-0.3)], frames=30)
     studio.shoot(dummy, frames=15)
     for frame in range(40):

@@ -26,14 +26,6 @@ def window_around(cells: Array, margin: float) -> Window:
     return Window(top, left, rows, columns)
 
 
-def squared(window: Window, shape: tuple[int, int]) -> Window:
-    """Grown to a square, as far as the grid allows."""
-    down, across = window.cells
-    top, rows = _span(down.start, down.stop, min(window.columns, shape[0]), shape[0])
-    left, columns = _span(across.start, across.stop, min(window.rows, shape[1]), shape[1])
-    return Window(top, left, rows, columns)
-
-
 def input_shape(aspect: float, pixels: int) -> tuple[int, int]:
     aspect = min(ASPECTS, key=lambda one: abs(log(one / aspect)))
     rows = STRIDE * max(round(sqrt(pixels / aspect) / STRIDE), 2)

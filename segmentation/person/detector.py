@@ -12,7 +12,7 @@ from gpu_kernels.backend import Array
 from segmentation.frame import Frame
 from segmentation.grid import Window, grid_shape
 from segmentation.morphology import blur, dilate, erode, opened
-from segmentation.person.crop import crop, input_shape, on_grid, reframed, squared, window_around
+from segmentation.person.crop import crop, input_shape, on_grid, reframed, window_around
 from segmentation.person.networks import Network, Networks
 from segmentation.regions import area
 
@@ -81,7 +81,6 @@ class Detector:
             alpha, guide, self._state = networks.matting.infer(rgb, self._memory(window, shape))
             probability = on_grid(alpha, window, self._shape)
         else:
-            window = squared(window, self._shape)
             rgb, gain = crop(frame.color, window, networks.portrait.input_shape)
             probability, guide = self._light(networks.portrait, rgb, window, changed), None
         self._needed_s[opened((probability > 0.5).view(np.uint8), SPECK_CELLS) > 0] = frame.time_s

@@ -12,17 +12,19 @@ from segmentation.tracking.people import TRUNK_M, People
 KNOWN = 0.85  # of a body
 SURE, CERTAIN = 0.9, 0.95  # the network's probability
 RIM_CELLS, LEAST_CELLS, APART_M = 4, 30, 0.2
-# A chair's back is a plateau beside the head or the shoulders. A far arm is rounder.
+# A chair's back is a plateau on both sides of the head or the shoulders. A far arm is rounder.
 GENTLE_SPREAD, FLAT_SPREAD = 1.2, 0.6  # in tolerances: at most, and on average
 TALL_M, BELOW_CROWN_M, FARTHEST_M = 0.08, 0.5, 1.6
+BESIDE_M = 0.13  # more than half a head
 DESK_M = 0.25  # before the trunk
 
 
 def find(seen: Observation, surfaces: Surfaces, person: Array, depth_m: float) -> Array:
     """The cells of `person` that are furniture. Only a rough mask is doubted for its shape."""
     found = known(seen, surfaces, person) | _unsure(seen, surfaces, person)
+    found |= _desk(seen, surfaces, person, depth_m)
     if seen.detection is None or seen.detection.guide is None:
-        found |= _backrest(seen, surfaces, person, depth_m) | _desk(seen, surfaces, person, depth_m)
+        found |= _backrest(seen, surfaces, person, depth_m)
     return found
 
 
@@ -76,6 +78,12 @@ def _backrest(seen: Observation, surfaces: Surfaces, person: Array, depth_m: flo
     is_chair = (pieces.mean(is_back) > 0.95) & (pieces.mean(surfaces.spread) < FLAT_SPREAD)
     is_chair &= pieces.rows > TALL_M * scale
     is_chair &= pieces.top < person.any(1).argmax() + BELOW_CROWN_M * scale
+    middle, beside = person.nonzero()[1].mean(), BESIDE_M * scale
+    is_left, is_right = (
+        pieces.left < middle - beside,
+        pieces.left + pieces.columns > middle + beside,
+    )
+    is_chair &= (is_chair & is_left).any() and (is_chair & is_right).any()
     with_rim: Array = dilate(pieces.cells(is_chair), RIM_CELLS) & person & is_back
     return with_rim
 

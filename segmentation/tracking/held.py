@@ -15,7 +15,7 @@ from segmentation.skin import skin_hue
 from segmentation.tracking.in_hand import InHand
 from segmentation.tracking.people import ARM_M, BUST_M2, TRUNK_M, People
 
-LARGEST_M2 = 0.3
+LARGEST_M2, WIDEST = 0.3, 0.8  # the second is a fraction of the picture's width
 # The fraction of a thing that has come in front of the room. What was in view from the start shows
 # only its edges.
 ARRIVED, EDGES, LEAST_EDGE_CELLS = 0.25, 0.01, 6
@@ -72,6 +72,7 @@ class Held:
         in_reach = dilate(shown, round(ARM_M * grid.focal / people.depth_m / 2))
         is_joined = things.touch(dilate(shown, 3)) | (things.rising & things.touch(in_reach))
         is_own = (is_same | (is_new & (area_m2 < LARGEST_M2))) & is_joined & ~is_stranger
+        is_own &= things.columns < WIDEST * grid.shape[1]  # a tilt brings a desk up from below
         held: Array = dilate(things.cells(is_own), 2) & cells & ~shown
         return held
 

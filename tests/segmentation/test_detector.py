@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from segmentation.grid import Window
-from segmentation.person.crop import reframed, squared, window_around
+from segmentation.person.crop import reframed, window_around
 from segmentation.person.networks import FINEST_PIXELS
 from tests.segmentation.studio import NETWORKS, SKIN, Layer, ReddishMatting, Studio
 
@@ -74,8 +74,7 @@ def test_a_window_holds_its_cells_and_lies_in_the_grid(box, margin):
     cells[Window(*box).cells] = 1
     window = window_around(cells, margin)
     assert cells[window.cells].sum() == cells.sum()
-    assert Window(0, 0, 90, 160).holds(square := squared(window, cells.shape))
-    assert square.holds(window)
+    assert Window(0, 0, 90, 160).holds(window)
 
 
 def test_the_networks_memory_stays_in_place_when_the_window_moves():

@@ -17,7 +17,6 @@ import numpy as np
 
 from app.evaluation.trial import Labelled
 from app.networks import fetch_networks
-from benchmarks.cores import use_one_core
 from gpu_kernels.cpu import HOST
 from segmentation.person.detector import Detector
 from segmentation.segmenter import Segmenter
@@ -37,7 +36,6 @@ RULES = [
         "furniture._desk",
         "silhouettes.entering",
         "verifier._is_coming_in",
-        "verifier._has_face",
         "limbs.find",
         "limbs._is_face",
         "held.Held._by_depth",
@@ -95,7 +93,7 @@ def ratios(*run):
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("recordings", type=Path)
-    use_one_core()
+    cv2.setNumThreads(1)
     best, results = fetch_networks(None, HOST), defaultdict(dict)
     for path in sorted(parser.parse_args().recordings.glob("*/camera.json")):
         _, frames, truths = zip(*Labelled(path.parent).with_truth(), strict=True)

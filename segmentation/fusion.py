@@ -3,7 +3,8 @@
 The paper was handed the speaker's mask by its camera. Here the person network proposes it. Three
 rules keep the cues from harming each other:
 
-- Only a person puts pixels on air. Depth and the room may extend one, and never start a region.
+- Only a person puts pixels on air. Depth and the room may extend one, and start a region only
+  for a moment, for someone who is coming in at the side.
 - A weak cue does not overrule a sure one. Colour moves the outline within the zone alone.
 - Every cue must pay, on data that nothing was fitted on.
 """

@@ -23,9 +23,9 @@ BAND_SIGMA = 2.0  # in cells: how far off the prior may be
 LOCAL_CELLS = 11  # the window of the speaker's and the room's local depth
 MEMORY_S = 0.06  # of a still cell
 MOVING_FROM = 11.0  # times the noise, over Y, U and V
-# The planes that are also heard from a cell's neighbours, and the other features of a cell.
-HEARD, OWN = 4, 18
-FEATURES, APART = OWN + 3 * HEARD, 6
+# The features that are also averaged over a cell's neighbours, and the others.
+POOLED, OWN = 4, 18
+FEATURES, APART = OWN + 3 * POOLED, 6
 HAND_OVER = 0.1  # from the prior to colour, so that it does not flicker
 
 
@@ -44,7 +44,10 @@ class Coarse:
         layers: Layers,
         least_apart: float,
     ) -> None:
-        """The prior stands where F and B are less far apart than `least_apart`, 0-1."""
+        """The prior stands where F and B are less far apart than `least_apart`, 0-1.
+
+        `edits` is what tracking has added to the network's answer, or taken from it.
+        """
         self.band, self.features = self._describe(seen, prior, edits, people)
         outputs = forward(layers, self.features)[-1]  # what to add to alpha, and how wispy it is
         if least_apart > 0:
@@ -70,11 +73,11 @@ class Coarse:
         band = _list_band(inside)
         self.colors.update(grid, band, close, inside, self._background, room.alike)
         features = np.zeros((FEATURES, len(band)), np.float32)
-        heard = np.zeros((*grid.shape, HEARD), np.float32)
-        heard[..., 0] = prior
+        pooled = np.zeros((*grid.shape, POOLED), np.float32)
+        pooled[..., 0] = prior
         colors = grid.color, self.colors.fields, model.color, model.seen, self._background.noise
         given = inside, edits, blur(people.others, 1.5)
-        _describe_colors(band, *colors, *given, heard, features)
+        _describe_colors(band, *colors, *given, pooled, features)
         if seen.surfaces:
             smooth = seen.surfaces.smooth
             sides = (
@@ -83,8 +86,8 @@ class Coarse:
             )
             trunk = 1 / people.depth_m if people.depth_m else 10.0
             depths = *sides, smooth, seen.surfaces.shadow, model.inverse_depth
-            _describe_depth(band, grid.inverse_depth, *depths, trunk, heard, features)
-        _listen(band, grid.color, self._background.noise, heard, features)
+            _describe_depth(band, grid.inverse_depth, *depths, trunk, pooled, features)
+        _add_neighbourhood(band, grid.color, self._background.noise, pooled, features)
         return band, features
 
 
@@ -117,7 +120,7 @@ def _describe_colors(
     inside: Array,
     edits: Array,
     others: Array,
-    heard: Array,
+    pooled: Array,
     features: Array,
 ) -> None:
     for n in range(len(band)):
@@ -127,7 +130,7 @@ def _describe_colors(
         room = room_model(local, _cell(learned, y, x), gain, trust, noise)
         speaker = speaker_model(gaussian_at(models, y, x, SPEAKER), noise)
         share, apart, from_mix, from_speaker, from_room = explain(_cell(color, y, x), speaker, room)
-        features[0, n], features[1, n] = heard[y, x, 0], inside[y, x]
+        features[0, n], features[1, n] = pooled[y, x, 0], inside[y, x]
         features[2, n], features[3, n] = edits[y, x], others[y, x]
         above, below = max(y - 1, 0), min(y + 1, len(inside) - 1)
         features[4, n] = 2.0 * (inside[below, x] - inside[above, x])  # hair is on top
@@ -138,7 +141,7 @@ def _describe_colors(
             trust,
             seen[y, x],
         )
-        heard[y, x, 1] = 2.0 * (from_room - from_speaker)
+        pooled[y, x, 1] = 2.0 * (from_room - from_speaker)
 
 
 @sequential
@@ -151,7 +154,7 @@ def _describe_depth(
     shadow: Array,
     learned: Array,
     trunk: float,
-    heard: Array,
+    pooled: Array,
     features: Array,
 ) -> None:
     for n in range(len(band)):
@@ -164,13 +167,15 @@ def _describe_depth(
             features[13, n] = squash((near - room[y, x]) / step) if room[y, x] > 0.05 else 0.0
             features[14, n] = squash((near - learned[y, x]) / step) if learned[y, x] > 0.0 else 0.0
             middle = 0.5 * (own + min(max(room[y, x], own - 4.0 * step), own - 0.7 * step))
-            heard[y, x, 2] = clamp((near - middle) / (own - middle), -1.0, 1.0)
+            pooled[y, x, 2] = clamp((near - middle) / (own - middle), -1.0, 1.0)
         features[15, n], features[16, n], features[17, n] = smooth[y, x], shadow[y, x], 1.0
-        heard[y, x, 3] = real(near == 0.0)
+        pooled[y, x, 3] = real(near == 0.0)
 
 
 @sequential
-def _listen(band: Array, color: Array, noise: float, heard: Array, features: Array) -> None:
+def _add_neighbourhood(
+    band: Array, color: Array, noise: float, pooled: Array, features: Array
+) -> None:
     """Add the cell's own values, its neighbours' mean, and that of those further off but alike."""
     rows, columns = color.shape[1:]
     reach = 25.0 * noise * noise + 25.0
@@ -179,7 +184,7 @@ def _listen(band: Array, color: Array, noise: float, heard: Array, features: Arr
         close, alike, total = (0.0, 0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 0.0), 0.1
         for down, right in ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)):
             row, column = max(min(y + down, rows - 1), 0), max(min(x + right, columns - 1), 0)
-            close = _plus(close, heard, row, column, 0.125)
+            close = _plus(close, pooled, row, column, 0.125)
             far = 2 if down * right else 3
             row = max(min(y + far * down, rows - 1), 0)
             column = max(min(x + far * right, columns - 1), 0)
@@ -187,10 +192,10 @@ def _listen(band: Array, color: Array, noise: float, heard: Array, features: Arr
             apart += 2.0 * abs(color[1, y, x] - color[1, row, column])
             apart += 2.0 * abs(color[2, y, x] - color[2, row, column])
             weight = reach / (reach + apart * apart)
-            alike, total = _plus(alike, heard, row, column, weight), total + weight
-        for k in range(HEARD):
-            features[OWN + k, n], features[OWN + HEARD + k, n] = heard[y, x, k], close[k]
-            features[OWN + 2 * HEARD + k, n] = (alike[k] + 0.1 * heard[y, x, k]) / total
+            alike, total = _plus(alike, pooled, row, column, weight), total + weight
+        for k in range(POOLED):
+            features[OWN + k, n], features[OWN + POOLED + k, n] = pooled[y, x, k], close[k]
+            features[OWN + 2 * POOLED + k, n] = (alike[k] + 0.1 * pooled[y, x, k]) / total
         features[OWN, n] = 0.125 * total  # the prior itself is there already
 
 

@@ -24,7 +24,8 @@ CORE_CELLS = 4  # this far inside a person, a change can't move the outline
 LATELY_S, MARGIN, LEAST_MARGIN = 1.5, 0.1, 0.05
 SHRINK_BELOW = 0.8  # of its area
 SPECK_CELLS = 3  # half the width of what is too small to widen it for
-LIGHT_MEMORY = 0.7
+MOST_ENLARGED = 2  # a tiny frame gets a smaller input
+LIGHT_MEMORY = 0.7  # the last answer's weight, where the picture is still
 
 
 class Detection(NamedTuple):
@@ -75,7 +76,7 @@ class Detector:
 
     def _infer(self, frame: Frame, networks: Networks, window: Window, changed: Array) -> Detection:
         if networks.matting:
-            pixels = min(networks.matting_pixels, 2 * frame.size[0] * frame.size[1])
+            pixels = min(networks.matting_pixels, MOST_ENLARGED * frame.size[0] * frame.size[1])
             shape = input_shape(window.columns / window.rows, pixels)
             rgb, gain = crop(frame.color, window, shape)
             alpha, guide, self._state = networks.matting.infer(rgb, self._memory(window, shape))
@@ -102,15 +103,11 @@ class Detector:
         """The recurrent state, moved into this window. Each map is half the size of the last."""
         if not (self._last and self._state):
             return []
-        if window == self._last.window and self._state[0].shape[:2] == (
-            shape[0] // 2,
-            shape[1] // 2,
-        ):
+        shapes = [(shape[0] >> level, shape[1] >> level) for level in range(1, 5)]
+        if window == self._last.window and self._state[0].shape[:2] == shapes[0]:
             return self._state
-        return [
-            reframed(state, self._last.window, window, (shape[0] >> level, shape[1] >> level))
-            for level, state in enumerate(self._state, 1)
-        ]
+        maps = zip(self._state, shapes, strict=True)
+        return [reframed(state, self._last.window, window, shape) for state, shape in maps]
 
 
 def _changed(now: Array, then: Array) -> Array:

@@ -15,15 +15,13 @@ SEARCH_RADII = 3.0  # around where the head should be
 LIKELY_LOGIT = 0.4  # a probability of 0.6
 
 
-def find_face(
-    network: Network, frame: Frame, near: Spot, least_logit: float = LIKELY_LOGIT
-) -> Spot | None:
+def find_face(network: Network, frame: Frame, near: Spot) -> Spot | None:
     side = max(round(2 * SEARCH_RADII * near.radius), 2)
     window = Window(round(near.y - side / 2), round(near.x - side / 2), side, side)
     rgb, _ = crop(frame.color, window, network.input_shape)
     boxes, logits = network(rgb * 2 - 1)
     best = int(logits.argmax())
-    if logits[best, 0] < least_logit:
+    if logits[best, 0] < LIKELY_LOGIT:
         return None
     x, y, width, _ = boxes[best, :4] / network.input_shape[0]
     across, down = _anchors()[best] + (x, y)

@@ -15,9 +15,9 @@ CORE_RADIUS_M = 0.055
 HEAD_RADIUS_M = 0.085
 WIDEST_RADII = 5.0  # hair and all
 SHOULDERS = 1.2  # times as wide as the head, at least
-ROUNDED = 0.8  # the crown is narrower than this share of it
+ROUNDED = 0.8  # the crown is narrower than this fraction of it
 TRUNK_RADII = 4.0
-SKIN_SHARE = 0.2  # of a head that has a face
+FACE_SKIN = 0.2  # of a head that has a face
 APART_M = 0.25  # two heads are never closer
 
 
@@ -87,7 +87,7 @@ def toward_skin(head: Spot, grid: Grid) -> Spot:
     return head._replace(x=head.x + float((centre - head.x) * min(2 * skin.mean(), 0.5)))
 
 
-def skin_share(head: Spot, grid: Grid) -> float:
+def skin_fraction(head: Spot, grid: Grid) -> float:
     return float(_skin(head, grid)[0].sum() / (2 * head.radius) ** 2)
 
 

@@ -22,9 +22,8 @@ DESK_M = 0.25  # before the trunk
 def find(seen: Observation, surfaces: Surfaces, person: Array, depth_m: float) -> Array:
     """The cells of `person` that are furniture. Only a rough mask is doubted for its shape."""
     found = known(seen, surfaces, person) | _unsure(seen, surfaces, person)
-    found |= _desk(seen, surfaces, person, depth_m)
     if seen.detection is None or seen.detection.guide is None:
-        found |= _backrest(seen, surfaces, person, depth_m)
+        found |= _backrest(seen, surfaces, person, depth_m) | _desk(seen, surfaces, person, depth_m)
     return found
 
 
@@ -37,8 +36,8 @@ def is_room(seen: Observation, bodies: Regions) -> Array:
 def unchanged(seen: Observation, person: Array, before: People) -> Array:
     """Without depth: patches that the network newly takes in, though they look as the room did."""
     new = person & seen.room.known & ~before.own
-    if seen.detection and seen.detection.guide is not None:
-        new &= seen.detection.probability < CERTAIN
+    if seen.detection and seen.detection.guide is not None:  # it can tell black from black
+        new &= (seen.detection.probability < CERTAIN) | before.others
     return person & dilate(opened(new, 1), 1)
 
 
@@ -79,11 +78,8 @@ def _backrest(seen: Observation, surfaces: Surfaces, person: Array, depth_m: flo
     is_chair &= pieces.rows > TALL_M * scale
     is_chair &= pieces.top < person.any(1).argmax() + BELOW_CROWN_M * scale
     middle, beside = person.nonzero()[1].mean(), BESIDE_M * scale
-    is_left, is_right = (
-        pieces.left < middle - beside,
-        pieces.left + pieces.columns > middle + beside,
-    )
-    is_chair &= (is_chair & is_left).any() and (is_chair & is_right).any()
+    is_chair &= (is_chair & (pieces.left < middle - beside)).any()
+    is_chair &= (is_chair & (pieces.left + pieces.columns > middle + beside)).any()
     with_rim: Array = dilate(pieces.cells(is_chair), RIM_CELLS) & person & is_back
     return with_rim
 

@@ -11,7 +11,7 @@ from segmentation.person.heads import (
     head_candidates,
     is_head,
     mended,
-    skin_share,
+    skin_fraction,
     toward_skin,
 )
 from segmentation.tracking.people import People, cells_per_m
@@ -50,7 +50,8 @@ class Heads:
             last = self._spots[0]
             spots.sort(key=lambda spot: hypot(spot.x - last.x, spot.y - last.y))
         # The speaker has one for certain. Any other might be a hand, or the back of a chair.
-        spots[1:] = [s for s in spots[1:] if skin_share(s, grid) > LEAST_SKIN and is_head(s, body)]
+        others = [spot for spot in spots[1:] if skin_fraction(spot, grid) > LEAST_SKIN]
+        spots[1:] = [spot for spot in others if is_head(spot, body)]
         if not spots:
             return []
         peak = spots[0]

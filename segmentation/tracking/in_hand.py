@@ -39,9 +39,9 @@ class InHand:
         if is_young or self._gripped.any():  # what was held from the start was taken for the room
             plain = _moved(seen, _plain(seen) & free, free, self._gripped, free & is_young)
             things = things | dilate(plain, 1)
-        things = self._gripped = (
-            _gripped(seen, closed(things, 3), shown) if things.any() else things
-        )
+        if things.any():
+            things = _gripped(seen, closed(things, 3), shown)
+        self._gripped = things
         self._gripped_s = self._gripped_s + seen.grid.elapsed_s if things.any() else 0.0
         held: Array = closed(things | shown, 1) & dilate(things, 2) & ~shown
         return held & (self._gripped_s > GRIPPED_S)

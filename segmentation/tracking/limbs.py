@@ -13,6 +13,7 @@ from segmentation.regions import Regions, area
 from segmentation.skin import skin_hue
 from segmentation.tracking.people import ARM_M, People, cells_per_m
 
+SLEEVE_M = 0.15  # a hand whose sleeve the network has missed is this close to the rest
 LARGEST = 0.6  # of the speaker's area
 # The fraction of a limb that is skin: if it may hold something, and if it may be a stranger.
 SOME_SKIN, BARE = 0.15, 0.5
@@ -26,8 +27,9 @@ def find(
     could_be = bodies.touch(dilate(speakers.shown, round(ARM_M * scale / 2)))
     could_be &= bodies.areas < LARGEST * area(speakers.shown)
     skin = skin_hue(seen.grid.color).view(np.uint8)
-    least_skin = np.where(bodies.at_side | bodies.touch(strangers), BARE, SOME_SKIN)
-    is_new = could_be & ~was_shown & bodies.rising & (bodies.mean(skin) > least_skin)
+    is_doubtful = bodies.at_side | bodies.touch(strangers) | ~bodies.rising
+    is_new = could_be & ~was_shown & (bodies.mean(skin) > np.where(is_doubtful, BARE, SOME_SKIN))
+    is_new &= bodies.rising | bodies.touch(dilate(speakers.shown, round(SLEEVE_M * scale)))
     for n in np.flatnonzero(is_new):
         is_new[n] = not _is_face(seen, bodies.only(n) & skin)
     is_limb: Array = is_new | (could_be & was_shown)

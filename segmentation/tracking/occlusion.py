@@ -18,7 +18,7 @@ LEAST_CELLS = 80  # of a bystander who matters
 HIDDEN_S = 3.0  # they may be wholly behind the speaker for this long
 NEAR_CELLS, CLEAR_CELLS = 24, 10  # they may come fast; beyond the second, the network is right
 INNER_CELLS, SEARCH_CELLS, RENEW_S = 4, 8, 0.5
-HAND_SKIN = 0.4
+HAND_SKIN, SURE = 0.4, 0.9
 OVERTAKING = 0.55  # someone who has grown to this fraction of the speaker stands beside them
 
 
@@ -35,22 +35,21 @@ class Occlusion:
         own = self._outline_now(seen.grid.color[0])
         parts = Regions(opened(person & ~dilate(own, 1), 1))
         continues = parts.touch(dilate(self.strangers, 2))
-        emerges = (parts.mean(skin_hue(seen.grid.color)) < HAND_SKIN) & (
-            area(self.strangers) < LEAST_CELLS
-        )
+        is_hand = parts.mean(skin_hue(seen.grid.color)) > HAND_SKIN
+        emerges = ~is_hand & (area(self.strangers) < LEAST_CELLS)
         theirs: Array = dilate(parts.cells(continues | emerges), 2) & person & ~own
         is_behind = is_chosen or before.depth_m or area(theirs) < OVERTAKING * area(own)
         return theirs * np.uint8(bool(is_behind))
 
     def follow(self, seen: Observation, people: People) -> None:
-        """A stranger is a large, sure body that is not shown, and stays one while it is tracked."""
+        """A stranger is a large, sure body that has moved and is not shown."""
         now_s, luma = seen.grid.time_s, seen.grid.color[0]
         if not (people.others.any() or now_s - self._met_s < HIDDEN_S):
             self.strangers = people.others
             return
         bodies = Regions(opened(people.others, 1))
-        is_sure = bodies.mean(seen.detection.probability) > 0.9 if seen.detection else True
-        is_new = is_sure & (bodies.areas > LEAST_CELLS)
+        is_sure = bodies.mean(seen.detection.probability) > SURE if seen.detection else True
+        is_new = is_sure & (bodies.areas > LEAST_CELLS) & bodies.touch(seen.room.moved)
         self.strangers = bodies.cells(is_new | bodies.touch(dilate(self.strangers, 2)))
         is_alone = now_s - self._met_s > HIDDEN_S
         if area(self.strangers & dilate(people.shown, NEAR_CELLS)) > 0:

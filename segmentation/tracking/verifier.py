@@ -11,13 +11,10 @@ from segmentation.depth.surfaces import tolerance
 from segmentation.morphology import dilate, erode
 from segmentation.observation import Observation
 from segmentation.person.crop import crop, on_grid, window_around
-from segmentation.person.face import find_face
-from segmentation.person.heads import head_candidates
 from segmentation.person.networks import Networks
 from segmentation.regions import Regions, fraction
-from segmentation.tracking.people import cells_per_m
 
-COVERED_LUMA = 8.0
+COVERED_LUMA = 8.0  # the mean of a picture through a covered lens is lower
 EXPECTED_S = 1.0  # after the start, or after a knock or a covered lens that hid someone
 EVERY_S, MARGIN = 0.3, 0.2  # the margin of its window is in frame heights
 MOVED = 0.01  # of a body's cells
@@ -26,15 +23,13 @@ LIKELY, SURE, CERTAIN = 0.7, 0.8, 0.95  # the first network's
 # Someone whom only the first network sees stays for this long, unless they shrink to a chair.
 GRACE_S, SHRUNK = 2.0, 0.75
 FOOT, TALL = 0.75, 0.5  # of the picture's height: a desk may hide what is lower
-FACE_LOGIT = 1.4  # a probability of 0.8
 STANDING_FREE = 0.12  # of a body's surroundings, that are further away than it is
 
 
 class Verifier:
     def __init__(self, shape: tuple[int, int]) -> None:
         self._verdict = np.zeros(shape, np.float32)
-        self._verified_s = self._proven_s = -np.inf
-        self._expected_s: float | None = None
+        self._verified_s = self._proven_s = self._expected_s = -np.inf
         self._proven_cells = 0
         self._was_someone = True  # or may have been, when the camera last saw clearly
 
@@ -49,38 +44,31 @@ class Verifier:
             return asked
         now_s = seen.grid.time_s
         is_blinded = not seen.room.is_calm or seen.grid.color[0].mean() < COVERED_LUMA
-        if self._expected_s is None or (self._was_someone and is_blinded):
+        if self._expected_s == -np.inf or (self._was_someone and is_blinded):
             self.expect_someone(now_s)
         is_new = asked & ~was_shown & self._could_be_new(seen, bodies)
         is_kept = asked & was_shown
         has_shrunk = bodies.areas[is_kept].sum() < SHRUNK * self._proven_cells
-        if is_new.any() or (is_kept.any() and (has_shrunk or now_s - self._verified_s > EVERY_S)):
-            self._infer(seen, seen.detection.networks, bodies.cells(is_new | is_kept))
-
         sureness = bodies.mean(seen.detection.probability)
+        if is_new.any() or (is_kept.any() and (has_shrunk or now_s - self._verified_s > EVERY_S)):
+            self._infer(seen, seen.detection.networks, bodies, is_new | is_kept, sureness)
+
         is_proven = bodies.mean(self._verdict) > np.where(was_shown, STILL_CONFIRMED, CONFIRMED)
         is_proven |= _is_coming_in(seen, bodies) & (sureness > SURE)
-        for n in np.flatnonzero((is_new | is_kept) & ~is_proven & (now_s == self._verified_s)):
-            body = bodies.only(n)
-            is_cut = bodies.at_side[n] and sureness[n] > CERTAIN and _free(seen, body, 0) > 0.5
-            if is_cut or _has_face(seen, seen.detection.networks, body):
-                is_proven[n] = True
-                self._verdict[bodies.labels == n] = 1
         is_someone: Array = is_proven & (is_kept | (is_new & (sureness > LIKELY)))
         is_someone |= asked & (bodies.mean(entering) > 0.5)
         if is_someone.any():
             self._proven_s, self._proven_cells = now_s, bodies.areas[is_someone].sum()
         if now_s - self._proven_s < GRACE_S and not has_shrunk:
             is_someone |= is_kept & (sureness > CERTAIN)
-        self._was_someone = bool(is_someone.any()) or (
-            self._was_someone and now_s < (self._expected_s or 0)
-        )
+        is_awaited = self._was_someone and now_s < self._expected_s
+        self._was_someone = is_awaited or bool(is_someone.any())
         return is_someone
 
     def _could_be_new(self, seen: Observation, bodies: Regions) -> Array:
         """What has not moved must be placed as a speaker is."""
         has_moved: Array = bodies.mean(seen.room.moved) > MOVED
-        if seen.grid.time_s > (self._expected_s or 0):
+        if seen.grid.time_s > self._expected_s:
             return has_moved
         height = seen.grid.shape[0]
         is_placed = (bodies.top + bodies.rows > FOOT * height) | (bodies.rows > TALL * height)
@@ -88,15 +76,21 @@ class Verifier:
             has_moved[n] = _free(seen, bodies.only(n), 1) > STANDING_FREE
         return has_moved
 
-    def _infer(self, seen: Observation, networks: Networks, everyone: Array) -> None:
-        window = window_around(everyone, MARGIN)
+    def _infer(
+        self, seen: Observation, networks: Networks, bodies: Regions, asked: Array, sureness: Array
+    ) -> None:
+        window = window_around(bodies.cells(asked), MARGIN)
         rgb, _ = crop(seen.frame.color, window, networks.selfie.input_shape)
         self._verdict = on_grid(networks.selfie(rgb)[0][..., 0], window, seen.grid.shape)
         self._verified_s = seen.grid.time_s
+        # It is unreliable on a person who is cut by the frame's edge. There, depth may vouch.
+        for n in np.flatnonzero(asked & bodies.at_side & (sureness > CERTAIN)):
+            if _free(seen, bodies.only(n), 0) > 0.5:
+                self._verdict[bodies.labels == n] = 1
 
 
 def _is_coming_in(seen: Observation, bodies: Regions) -> Array:
-    """The second network is unreliable on a person who is cut by the frame's edge."""
+    """Whether each body is new to the room, and cut by the frame's edge."""
     has_arrived: Array = (bodies.mean(seen.room.arrived) > 0.5) & seen.room.is_calm
     return has_arrived & (bodies.at_side | bodies.rising)
 
@@ -110,9 +104,3 @@ def _free(seen: Observation, body: Array, unknown: float) -> float:
     around = (dilate(body, 4) - dilate(body, 2)) & (own < 100)
     is_further = near < own - 2 * tolerance(own)  # type: ignore[arg-type]
     return fraction(is_further.view(np.uint8), around) if around.any() else unknown
-
-
-def _has_face(seen: Observation, networks: Networks, body: Array) -> bool:
-    near = fraction(seen.grid.inverse_depth, body & seen.surfaces.smooth) if seen.surfaces else 0
-    heads = head_candidates(body, cells_per_m(seen.grid, body, near and 1 / near))
-    return bool(heads and find_face(networks.face, seen.frame, heads[0], FACE_LOGIT))

@@ -30,7 +30,7 @@ class Saboteur:
     def __init__(self, rig, monkeypatch, deck):
         self.rig, self.deck = rig, deck
         self.pictures = self.with_speaker = 0
-        process, saboteur = Processor.process, self
+        finish, saboteur = Processor.finish, self
 
         class Gpu(CpuBackend):
             name = "cuda"
@@ -41,10 +41,10 @@ class Saboteur:
                     raise RuntimeError("an illegal memory access was encountered")
                 super().run(*args, **options)
 
-        def faulty(processor, frame, settings):
+        def faulty(processor, detected, settings):
             if self.fault == "segmenter":
                 raise RuntimeError("injected")
-            picture, matte = process(processor, frame, settings)
+            picture, matte = finish(processor, detected, settings)
             if self.fault == "stage":  # at its worst: with the raw camera in its buffer
                 picture.i420[:] = np.resize(self.raw, picture.i420.shape)
                 raise RuntimeError("injected")
@@ -53,7 +53,7 @@ class Saboteur:
 
         planes = Converter(CpuBackend(), SIZE[::-1]).convert(scene(SIZE, None)[0])
         self.raw = np.concatenate(planes, axis=None)
-        monkeypatch.setattr(Processor, "process", faulty)
+        monkeypatch.setattr(Processor, "finish", faulty)
         backends = {"cpu": CpuBackend, "cuda": Gpu}
         monkeypatch.setattr(production, "open_backend", lambda name: backends[name]())
 

@@ -201,7 +201,7 @@ def test_an_error_gives_the_backdrop_and_passes(rig, monkeypatch):
     session = rig.open()
     rig.tick(SETTLED)
     with monkeypatch.context() as broken:
-        broken.setattr(Segmenter, "segment", lambda *_: 1 / 0)
+        broken.setattr(Segmenter, "finish", lambda *_: 1 / 0)
         assert np.ptp(rig.tick(), axis=(0, 1)).max() == 0
         assert "ZeroDivisionError" in session.status.problems[0]
     assert shows_speaker(rig.tick(2 * SETTLED))
@@ -222,9 +222,9 @@ def test_a_recording_is_paced_and_looped(rig, monkeypatch, tmp_path):
         Image.new("RGB", (64, 48)).save(tmp_path / "color" / f"{number:06}.png")
     camera = '{"fps": 10, "depth_units": 0.001, "fx": 50, "fy": 50, "cx": 32, "cy": 24}'
     (tmp_path / "camera.json").write_text(camera)
-    times, process = [], Processor.process
+    times, process = [], Processor.finish
     monkeypatch.setattr(
-        Processor, "process", lambda *args: times.append(args[1].time_s) or process(*args)
+        Processor, "finish", lambda *args: times.append(args[1].frame.time_s) or process(*args)
     )
     rig.open(source=str(tmp_path))
     rig.tick(95, seconds=0.01)
@@ -272,10 +272,10 @@ def test_a_covered_lens_never_costs_the_scan(rig, saved_scan):
 def test_a_scan_that_is_set_aside_is_mentioned_late_and_only_meanwhile(
     rig, saved_scan, monkeypatch
 ):
-    segment = Segmenter.segment
+    segment = Segmenter.finish
     with monkeypatch.context() as misfit:
         misfit.setattr(
-            Segmenter, "segment", lambda *args: replace(segment(*args), cues=frozenset([Cue.DEPTH]))
+            Segmenter, "finish", lambda *args: replace(segment(*args), cues=frozenset([Cue.DEPTH]))
         )
         rig.tick(10, seconds=0.2)
         assert rig.session.status.problems == ()

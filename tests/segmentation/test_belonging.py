@@ -247,3 +247,14 @@ def test_a_webcam_does_not_take_a_screen_behind_a_hand_for_a_held_thing(lit_from
         arm = raised_arm(studio, np.clip(1 - 0.05 * (frame - 103), 0.45, 2))
         studio.shoot([screen] * (frame >= lit_from) + [*studio.person(-0.2), arm])
         assert studio.leak < 0.05, frame
+
+
+def test_a_webcam_does_not_take_the_hard_shadow_of_a_hand_for_a_held_thing():
+    studio = Studio(networks=BEST)
+    studio.has_depth = False
+    studio.shoot(studio.person(-0.2), frames=100)
+    for frame in range(40):
+        top = max(1 - 0.04 * frame, 0.25)
+        shadow = Layer(0.55 * studio.box(0.42, top, 0.68, top + 0.3), 0, 2.2, speaker=False)
+        studio.shoot([shadow, *studio.person(-0.2), raised_arm(studio, top + 0.28)])
+        assert studio.leak < 0.05, frame

@@ -13,7 +13,7 @@ from segmentation.grid import Grid, grid_shape
 from segmentation.person.face import find_face
 from segmentation.person.heads import Spot
 from tests.pictures import read_picture
-from tests.segmentation.studio import BEST, NETWORKS, SKIN, Layer, Studio
+from tests.segmentation.studio import BEST, NETWORKS, SKIN, Layer, NoFaces, Studio
 
 
 @pytest.mark.parametrize("networks", [NETWORKS, None])
@@ -153,3 +153,19 @@ def test_a_dummy_that_has_never_moved_does_not_take_the_speakers_place(has_depth
         tilted = {name: np.roll(getattr(shot, name), rows, 0) for name in ("color", "depth")}
         studio.segment(replace(shot, **tilted))
         assert not studio.alpha.any(), frame
+
+
+class AlwaysAFace(NoFaces):
+    def __call__(self, rgb):
+        boxes, logits = super().__call__(rgb)
+        return [boxes, -logits]
+
+
+@pytest.mark.parametrize(("faces", "is_shown"), [(NoFaces(), True), (AlwaysAFace(), False)])
+def test_a_webcam_tells_a_raised_hand_from_someone_small_by_their_face(faces, is_shown):
+    studio = Studio(networks=replace(BEST, face=faces))
+    studio.has_depth = False
+    studio.shoot(studio.person(-0.3), frames=5)
+    bare = Layer(np.maximum(studio.disc(0.3, 0.6, 0.08), studio.box(0.25, 0.6, 0.35, 2)), SKIN, 2)
+    studio.shoot([bare, *studio.person(-0.3)], frames=3)
+    assert round(studio.shown([bare])) == is_shown

@@ -77,7 +77,7 @@ def test_first_use_ends_with_working_networks(server, tmp_path, models, monkeypa
     networks = fetch_networks(None, HOST)
     grey = np.full((*networks.selfie.input_shape, 3), 0.5, np.float32)
     assert networks.selfie(grey)[0].mean() < 0.1
-    assert networks.matting.ask(HOST, grey, None, True).result().alpha.mean() < 0.1
+    assert networks.matting.infer(grey, []).alpha.mean() < 0.1
     assert len(server.asked) == len(weights.WEIGHTS)
     assert capfd.readouterr().err == ""
 

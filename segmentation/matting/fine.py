@@ -21,7 +21,7 @@ QUAD_NOISE = 1.2  # times a cell's
 # either end, the threshold lies beyond every sureness.
 MOST_CORRECTION = 0.5
 MARGINS = 0, 0.02, Tuning.margin, 0.98, 1
-THRESHOLDS, CORRECTIONS = (-99, -0.9, 0, 1.2, 99), (0, 0, *[MOST_CORRECTION] * 3)
+THRESHOLDS, CORRECTIONS = (-99, -0.9, 0, 0.6, 99), (0, 0, *[MOST_CORRECTION] * 3)
 ROOM, SPEAKER, BOTH = 1, 2, 3
 
 

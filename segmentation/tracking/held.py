@@ -8,7 +8,7 @@ import numpy as np
 
 from gpu_kernels.backend import Array
 from segmentation.depth.surfaces import Surfaces
-from segmentation.morphology import dilate, erode, opened
+from segmentation.morphology import closed, dilate, erode, opened
 from segmentation.observation import Observation
 from segmentation.regions import Regions, area, joined
 from segmentation.skin import skin_hue
@@ -24,6 +24,7 @@ BARE, ARM_RADIUS_M = 0.7, 0.06
 BLIND_CELLS = 3  # half the width of a hole in depth that is more than a shadow
 PUT_DOWN_S = 8.0  # still for this long and not in a hand, it is furniture
 NEAREST_M, LEAST_NEAR_CELLS = 0.33, 20  # a hand that is nearer casts false readings around it
+GROWTH_CELLS = 6  # of such a hand in a frame
 MEASURED = 0.4  # of a solid thing; hair has less
 
 
@@ -51,9 +52,9 @@ class Held:
         blind = _too_near(seen, surfaces, shown)
         in_front = grid.inverse_depth > 1 / (people.depth_m + TRUNK_M)
         cells = ((surfaces.clear | room.nearer) & in_front) | blind
-        if area(shown & (grid.inverse_depth > 1 / NEAREST_M)) > LEAST_NEAR_CELLS:
-            blind = opened(room.arrived, 1) & room.is_calm
-            cells = blind | (cells & before.held & ~room.alike)
+        if area((shown | before.held) & (grid.inverse_depth > 1 / NEAREST_M)) > LEAST_NEAR_CELLS:
+            grown = room.arrived & (dilate(before.own, GROWTH_CELLS) | room.is_calm)
+            cells = blind = opened(closed(grown | (before.held & ~room.alike), 1), 1)
         things = Regions(opened(cells & ~dilate(shown, 1), 1))
         if len(things.areas) == 1:
             return np.zeros_like(cells)

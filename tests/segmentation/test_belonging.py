@@ -126,7 +126,7 @@ def test_a_hand_of_the_walls_colour_is_kept_by_depth():
     studio.wallpaper = np.where(studio.x[..., None] > 0.33, np.float32(BLUE), studio.wallpaper)
     studio.shoot(studio.person(), frames=5)
     studio.shoot([*studio.person(), Layer(arm, BLUE, 0.85)], frames=5)
-    assert studio.shown([Layer(hand, 0, 0)]) > 0.9
+    assert studio.shown([Layer(studio.disc(0.42, 0.4, 0.04), 0, 0)]) > 0.9
 
 
 def test_an_arm_that_points_back_at_the_wall_is_kept():

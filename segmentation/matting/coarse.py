@@ -26,6 +26,7 @@ MOVING_FROM = 11.0  # times the noise, over Y, U and V
 # The features that are also averaged over a cell's neighbours, and the others.
 POOLED, OWN = 4, 18
 FEATURES, APART = OWN + 3 * POOLED, 6
+HALF_SEEN = 0.1  # the network's probability
 HAND_OVER = 0.1  # from the prior to colour, so that it does not flicker
 
 
@@ -59,8 +60,9 @@ class Coarse:
         )
         frames = seen.grid.color, self._color, self.alpha
         _apply(self.band, outputs, prior, *frames, noise, memory, alpha, self.wisps)
-        # What colour adds must be solid, or a line of the speaker's colour in the room is a crumb.
-        self.alpha = np.minimum(alpha, np.maximum(prior, opened(alpha, 1)))
+        # What colour adds must be solid or half seen by the network. Otherwise a line in the room
+        # that has the speaker's colour would be a crumb.
+        self.alpha = np.minimum(alpha, np.maximum(prior / HALF_SEEN, opened(alpha, 1)))
         self._color[:] = seen.grid.color
 
     def _describe(

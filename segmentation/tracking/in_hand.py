@@ -26,9 +26,10 @@ DARKEST_SHADOW, SHADOW_TINT = 0.35, 6.0
 
 class InHand:
     def __init__(self, shape: tuple[int, int]) -> None:
-        # In the last frame: what came from the speaker's side or from below, what differed from
-        # the room for another reason, and what was in a hand.
-        self._brought, self._strange, self._gripped = np.zeros((3, *shape), np.uint8)
+        # In the last frame: what came from the speaker's side or from below, what was in a hand,
+        # and what differed from the room for another reason.
+        self._brought, self._gripped = np.zeros((2, *shape), np.uint8)
+        self._strange: Array = np.zeros(shape, np.uint8)
         self._age_s = self._gripped_s = 0.0
 
     def find(self, seen: Observation, shown: Array, before: People) -> Array:

@@ -67,6 +67,9 @@ class Background:
 
     def learn(self, grid: Grid, comparison: Comparison, people: Array, depth_m: float) -> None:
         """Learn the room wherever there are no `people`. The speaker is at `depth_m`, if not 0."""
+        if not (comparison.is_calm or self.scan_fits or people.any()):
+            # Or what is left of the old view would later pass for something that has moved.
+            self.forget(np.ones_like(people))
         self._showing, self._lost_from = 1 - dilate(people, GAP_CELLS), LOST_FROM
         # What is as near as the speaker may move with them, and says nothing about the camera.
         is_near = (grid.inverse_depth > 1 / depth_m).view(np.uint8) if depth_m else 0 * people

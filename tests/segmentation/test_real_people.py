@@ -49,6 +49,15 @@ def test_accidents_put_no_room_on_air(shared, models, tmp_path):
     score(shared, models, tmp_path, only, ["leak<=0.5", "cut<=2"])
 
 
+@with_links
+def test_with_light_a_tilt_puts_nothing_of_an_empty_room_on_air(shared, models, tmp_path):
+    (given := tmp_path / "given").mkdir()
+    for path in shared.glob("data/rooms/vase*"):
+        (given / path.name).symlink_to(path)
+    subprocess.run([sys.executable, shared / "bench/events.py", tmp_path, given], check=True)
+    score(shared, models, tmp_path, ["empty-vase-tilt"], ["leak<=0"], "--quality", "light")
+
+
 def test_a_small_frame_has_no_slit_in_the_chest(shared, models, tmp_path):
     """And two runs give the same mattes."""
     source = shared / "data/recordings/standing"

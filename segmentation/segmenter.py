@@ -95,8 +95,8 @@ class Segmenter:
         grid = self._intake.take(frame, tuning.use_depth)
         self._stopwatch.lap("intake")
         surfaces = find_surfaces(grid, frame.imagers_m)
-        people = detection.probability > 0.5 if detection else np.zeros(grid.shape, bool)
-        room = self._background.update(grid, people.view(np.uint8))
+        people = detection.person if detection else np.zeros(grid.shape, np.uint8)
+        room = self._background.update(grid, people)
         at_hand = {
             Cue.DEPTH: surfaces,
             Cue.NETWORK: detection,

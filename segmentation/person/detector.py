@@ -35,6 +35,10 @@ class Detection(NamedTuple):
     gain: float
     guide: Array | None  # the matting network's, for the window
 
+    @property
+    def person(self) -> Array:
+        return (self.probability > 0.5).view(np.uint8)
+
 
 class Detector:
     """For frames of one size."""
@@ -84,8 +88,8 @@ class Detector:
         else:
             rgb, gain = crop(frame.color, window, networks.portrait.input_shape)
             probability, guide = self._light(networks.portrait, rgb, window, changed), None
-        self._needed_s[opened((probability > 0.5).view(np.uint8), SPECK_CELLS) > 0] = frame.time_s
         self._last = Detection(networks, probability, window, gain, guide)
+        self._needed_s[opened(self._last.person, SPECK_CELLS) > 0] = frame.time_s
         return self._last
 
     def _light(self, network: Network, rgb: Array, window: Window, changed: Array) -> Array:
@@ -118,5 +122,5 @@ def _changed(now: Array, then: Array) -> Array:
 
 
 def _still_holds(last: Detection, changed: Array, age_s: float) -> bool:
-    core = erode((last.probability > 0.5).view(np.uint8), CORE_CELLS)
+    core = erode(last.person, CORE_CELLS)
     return age_s < OLDEST_S and area(changed & ~core) < STILL_CELLS

@@ -65,7 +65,7 @@ class Tracker:
         """Where there seem to be people."""
         self.lost = np.zeros_like(self.lost)
         if seen.detection:
-            return (seen.detection.probability > 0.5).view(np.uint8)
+            return seen.detection.person
         if seen.surfaces:
             return silhouettes.by_depth(seen, seen.surfaces, self.people.shown, self.people.depth_m)
         person, self.lost = silhouettes.by_color(seen, self.people.shown | self.people.others)

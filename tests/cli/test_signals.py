@@ -4,15 +4,14 @@ import os
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from app import signals
+from tests.conftest import ROOT
 from tests.marks import with_posix_signals
 from tests.pipeline.rig import wait_until
 
-ROOT = Path(__file__).parents[2]
 RENDER = "render", "demo", "--size", "160x90", "--no-model", "--backend", "cpu", "--seconds", "1e6"
 
 

@@ -4,7 +4,6 @@ import subprocess
 import sys
 from importlib import import_module
 from importlib.util import find_spec
-from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
@@ -17,9 +16,9 @@ from app.networks import weights
 from gpu_kernels.backend import BackendError, open_backend
 from gpu_kernels.cpu import CpuBackend
 from gpu_kernels.translate import single
+from tests.conftest import ROOT
 from tests.kernels import tour
 
-ROOT = Path(__file__).parents[2]
 TOURS = pytest.mark.parametrize("name", ["tour_fusion", "tour_methods"])
 needs_numba_cuda = pytest.mark.skipif(
     not find_spec("numba_cuda"), reason="needs numba-cuda: uv sync --group cuda-check"

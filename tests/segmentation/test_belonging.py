@@ -222,14 +222,19 @@ def test_a_bottle_that_was_put_down_is_let_go():
     assert studio.shown([bottle]) < 0.05
 
 
+def webcam_that_knows_its_room():
+    studio = Studio(networks=BEST)
+    studio.has_depth = False
+    studio.shoot(studio.person(-0.2), frames=100)
+    return studio
+
+
 def raised_arm(studio, top):
     return Layer(studio.box(0.5, top, 0.6, 2), SKIN, 0.7)
 
 
 def test_a_webcam_shows_a_book_that_is_lifted_into_view_and_held_still():
-    studio = Studio(networks=BEST)
-    studio.has_depth = False
-    studio.shoot(studio.person(-0.2), frames=100)
+    studio = webcam_that_knows_its_room()
     for frame in range(60):
         top = max(1 - 0.04 * frame, 0.25)
         book = Layer(studio.box(0.42, top, 0.68, top + 0.3), (240, 240, 60), 0.7)
@@ -250,9 +255,7 @@ def test_a_webcam_does_not_take_a_screen_behind_a_hand_for_a_held_thing(lit_from
 
 
 def test_a_webcam_does_not_take_the_hard_shadow_of_a_hand_for_a_held_thing():
-    studio = Studio(networks=BEST)
-    studio.has_depth = False
-    studio.shoot(studio.person(-0.2), frames=100)
+    studio = webcam_that_knows_its_room()
     for frame in range(40):
         top = max(1 - 0.04 * frame, 0.25)
         shadow = Layer(0.55 * studio.box(0.42, top, 0.68, top + 0.3), 0, 2.2, speaker=False)

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from app.stage import office
-from tests.cli.test_signals import RENDER, ROOT
+from tests.cli.test_signals import RENDER
+from tests.conftest import ROOT
 from tests.pipeline.rig import wait_until
 
 WINDOWED = Path(sys.executable).with_name("pythonw.exe")

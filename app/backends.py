@@ -1,28 +1,18 @@
 """Chooses the back end. `auto` takes a GPU only after it has made the CPU's picture, and faster."""
 
-import json
 import logging
-import threading
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
-from typing import Literal, NamedTuple
-
-from platformdirs import user_cache_path
+from typing import Literal
 
 from app.helper import Helper
-from app.storage.files import write_atomically
+from app.trials import Trial, Verdict
 from gpu_kernels.backend import Backend, open_backend
 
 Choice = Literal["auto", "cpu", "cuda"]
 TRIAL_S = 600.0  # it compiles every kernel twice
 ON_TRIAL = "Trying the GPU, once only. Until it has proved itself, the CPU does the work."
-
-
-class Verdict(NamedTuple):
-    takes_gpu: bool
-    reason: str
 
 
 def settled(choice: Choice) -> Literal["cpu", "cuda"] | None:
@@ -53,24 +43,15 @@ def gpu_at_hand() -> str:
 
 
 def remembered() -> Verdict | None:
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        return Verdict(*json.loads(_path().read_text("utf-8"))[gpu_at_hand()])
-    return None
+    return Trial("gpu", gpu_at_hand()).remembered()
 
 
 def try_gpu() -> Verdict:
     """In a process of its own, which a faulty driver can take down without harm."""
-    try:
+
+    def judge() -> Verdict:
         with closing(Helper("app.gpu_trial:judge_gpu")) as trial:
             verdict: Verdict = trial.result(TRIAL_S)
-    except Exception as error:  # a package, the compiler or the driver: each raises its own kind
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        verdict = Verdict(False, f"It failed its trial ({cause}).")
-    if threading.main_thread().is_alive():  # or quitting has cut the trial short
-        record = json.dumps({gpu_at_hand(): verdict}).encode()
-        write_atomically(_path(), lambda file: file.write(record))
-    return verdict
+        return verdict
 
-
-def _path() -> Path:
-    return user_cache_path("downstage", False) / "gpu.json"
+    return Trial("gpu", gpu_at_hand()).verdict(judge)

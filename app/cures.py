@@ -45,6 +45,11 @@ PACKAGES = {
         "arch": "libpulse",
         "suse": "libpulse0",
     },
+    "Vulkan": {
+        "debian": "libvulkan1 mesa-vulkan-drivers",
+        "fedora": "vulkan-loader mesa-vulkan-drivers",
+        "arch": "vulkan-icd-loader vulkan-intel vulkan-radeon",
+    },
     "Qt's libraries": {
         "debian": "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 "
         "libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-render-util0 "

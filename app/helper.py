@@ -4,8 +4,9 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 from multiprocessing.connection import Connection
 from pkgutil import resolve_name
 from typing import Any
@@ -18,9 +19,9 @@ class Helper:
 
     def __init__(self, function: str, *arguments: object) -> None:
         context = multiprocessing.get_context("spawn")
-        self._pipe, far_end = context.Pipe(duplex=False)
+        self._pipe, far_end = context.Pipe()
         self._process = context.Process(
-            target=_call, args=(far_end, function, arguments), daemon=True
+            target=self._main, args=(far_end, function, arguments), daemon=True
         )
         with far_end, _safe_path():
             self._process.start()
@@ -42,6 +43,30 @@ class Helper:
         self._process.join()
         self._pipe.close()
 
+    @staticmethod
+    def _main(pipe: "Connection[Any, Any]", function: str, arguments: tuple[object, ...]) -> None:
+        _detach()
+        pipe.send(_outcome(lambda: resolve_name(function)(*arguments)))
+
+
+class Server(Helper):
+    """Makes an object, named as `module:Class`, and calls its methods until it is closed."""
+
+    def call(self, method: str, arguments: tuple[object, ...], patience_s: float) -> Any:
+        self._pipe.send((method, arguments))
+        return self.result(patience_s)
+
+    @staticmethod
+    def _main(pipe: "Connection[Any, Any]", function: str, arguments: tuple[object, ...]) -> None:
+        _detach()
+        made = cache(lambda: resolve_name(function)(*arguments))
+
+        def answer(method: str, given: tuple[object, ...]) -> object:
+            return getattr(made(), method)(*given)
+
+        while True:  # until the pipe breaks
+            pipe.send(_outcome(partial(answer, *pipe.recv())))
+
 
 @contextmanager
 def _safe_path() -> Iterator[None]:
@@ -55,12 +80,15 @@ def _safe_path() -> Iterator[None]:
             os.environ["PYTHONSAFEPATH"] = before
 
 
-def _call(pipe: "Connection[Any, Any]", function: str, arguments: tuple[object, ...]) -> None:
+def _detach() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which ends this
     nowhere = os.open(os.devnull, os.O_WRONLY)
     for stream in (1, 2):  # libraries chatter, and the parent's output may be JSON
         os.dup2(nowhere, stream)
+
+
+def _outcome(work: Callable[[], object]) -> object:
     try:
-        pipe.send(resolve_name(function)(*arguments))
+        return work()
     except Exception as error:
-        pipe.send(error)
+        return error

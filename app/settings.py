@@ -16,6 +16,7 @@ LONGEST_LINE, LONGEST_CARD = 80, 200  # characters
 
 Layout = Literal["full", "left", "right", "bubble", "beside", "slide-only", "just-me", "custom"]
 Quality = Literal["auto", "finest", "best", "light"]
+NetworkDevice = Literal["auto", "cpu", "gpu"]
 Notes = Literal["auto", "right", "left", "bottom", "top", "none"]
 
 
@@ -150,6 +151,10 @@ class Settings(BaseModel):
     room: Path | None = Field(default=None, description="A recording of the empty room.")
     backend: Literal["auto", "cpu", "cuda"] = Field(
         default="auto", description="Where the kernels run. auto takes a GPU that proves faster."
+    )
+    network_device: NetworkDevice = Field(
+        default="auto",
+        description="Where Robust Video Matting runs. auto takes any GPU that proves faster.",
     )
 
     # The stage

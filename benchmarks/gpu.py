@@ -1,12 +1,13 @@
 """Parity with the CPU, then the times, on a bare GPU server: python -m benchmarks.gpu
 
-It plays the demo, so it needs no Qt, camera library or data. Without the weights, LiteRT or onnx
-it says so, and leaves out what needs them.
+It tries both paths: the kernels on CUDA, and the matting network on WebGPU. It plays the demo, so
+it needs no Qt, camera library or data. What lacks a driver, a package or the weights is left out.
 """
 
 import argparse
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from time import perf_counter
@@ -14,14 +15,16 @@ from time import perf_counter
 import numpy as np
 
 from app.errors import UserError
-from app.networks import fetch_light, fetch_networks, weights
+from app.networks import devices, fetch_light, weights
+from app.networks.gpu import processor_time_s
 from app.pipeline.processor import Processor
 from app.settings import Settings
 from app.sources.demo import Demo
 from gpu_kernels.backend import Backend, BackendError, open_backend
 from segmentation.frame import Frame
-from segmentation.person.networks import Networks
+from segmentation.person.networks import FINEST_PIXELS, MattingNetwork, Networks
 from tests.kernels import tour
+from tests.networks.published import GPU_ERROR, error_of
 
 SIZES = {"720p": (1280, 720), "1080p": (1920, 1080), "4K": (3840, 2160)}
 WARM_UP = 20
@@ -36,32 +39,47 @@ def pictures(frames: list[Frame], backend: Backend) -> list[np.ndarray]:
         return [processor.process(frame, Settings())[0].i420.copy() for frame in frames]
 
 
-def agrees(backend: Backend) -> bool:
+def report(name: str, is_alike: bool) -> bool:
+    print(f"{name:24}{'as on the CPU' if is_alike else 'DIFFERS from the CPU'}", flush=True)
+    return is_alike
+
+
+def kernels_agree(backend: Backend) -> bool:
     checks: dict[str, Callable] = {
         "fusion, tiny": tour.tour_fusion,
         "other methods, tiny": tour.tour_methods,
         "fusion, 720p": partial(pictures, demo(SIZES["720p"], 10)),
-        "matting network": lambda on: tour.tour_network(on, weights.fetch(weights.RVM, None)),
     }
-    verdicts = []
-    for name, play in checks.items():
-        try:
-            ours, theirs = list(play(backend)), list(play(open_backend("cpu")))
-        except (UserError, ImportError) as error:
-            print(f"{name:24}not run: {error}")
-            continue
-        verdicts.append(all(map(tour.alike, ours, theirs)))
-        print(f"{name:24}{'as on the CPU' if verdicts[-1] else 'DIFFERS from the CPU'}", flush=True)
+    cpu = open_backend("cpu")
+    verdicts = [
+        report(name, all(map(tour.alike, list(play(backend)), list(play(cpu)))))
+        for name, play in checks.items()
+    ]
     return all(verdicts)
 
 
-def qualities(backend: Backend) -> dict[str, Networks | None]:
+def network_on_gpu() -> tuple[MattingNetwork | None, bool]:
+    """With whether it agrees with the published file."""
+    try:
+        model = weights.fetch(weights.RVM, None)
+        network = devices.open_gpu(model, "gpu")
+    except UserError as error:
+        print(f"{'matting network':24}not run: {error}")
+        return None, True
+    print(f"{'network device':24}{network.device}")
+    return network, report("matting network", error_of(network, model) < GPU_ERROR)
+
+
+def qualities(matting: MattingNetwork | None) -> dict[str, Networks | None]:
     found: dict[str, Networks | None] = {"no network": None}
     try:
-        found["light"] = fetch_light(None)
-        found["best"] = fetch_networks(None, backend)
+        found["light"] = light = fetch_light(None)
     except (UserError, ImportError) as error:
         print(f"{'networks':24}not run: {error}")
+        return found
+    if matting:
+        found["best"] = replace(light, matting=matting)
+        found["finest"] = replace(light, matting=matting, matting_pixels=FINEST_PIXELS)
     return found
 
 
@@ -72,13 +90,16 @@ def timed(backend: Backend, frames: list[Frame], method: str, networks: Networks
         for frame in frames[:WARM_UP]:
             processor.process(frame, settings)
         processor.stopwatch.totals_s.clear()
+        before_s = processor_time_s(networks)
         for frame in frames[WARM_UP:]:
             start_s = perf_counter()
             processor.process(frame, settings)
             times_ms.append(1000 * (perf_counter() - start_s))
+        cpu_ms = 1000 * (processor_time_s(networks) - before_s) / len(times_ms)
         steps = processor.stopwatch.totals_s.items()
-        shares = ", ".join(f"{step} {1000 * s / len(times_ms):.2f}" for step, s in steps)
-        return f"{np.mean(times_ms):6.2f} ms, p99 {np.percentile(times_ms, 99):5.2f} ({shares})"
+        parts = ", ".join(f"{step} {1000 * s / len(times_ms):.2f}" for step, s in steps)
+        p99_ms = np.percentile(times_ms, 99)
+        return f"{np.mean(times_ms):6.2f} ms, p99 {p99_ms:5.2f}, processor {cpu_ms:5.2f} ({parts})"
 
 
 def main() -> None:
@@ -86,11 +107,14 @@ def main() -> None:
     parser.add_argument("--backend", choices=["cuda", "cpu"], default="cuda")
     parser.add_argument("--frames", type=int, default=90)
     args = parser.parse_args()
+    matting, agreed = network_on_gpu()
     try:
         backend = open_backend(args.backend)
     except BackendError as error:
-        raise SystemExit(str(error)) from None
-    agreed, networks = agrees(backend), qualities(backend)
+        print(f"{'kernels':24}not run: {error}")
+        backend = open_backend("cpu")
+    agreed &= kernels_agree(backend)
+    networks = qualities(matting)
     for name, size in SIZES.items():
         frames = demo(size, WARM_UP + args.frames)
         rows = [(quality, "fusion", chosen) for quality, chosen in networks.items()]

@@ -66,7 +66,7 @@ def time_ms(step: Callable[[Frame], object], frames: list[Frame]) -> list[float]
 def whole(settings: Settings, room: list[Frame], frames: list[Frame]) -> list[float]:
     """From the decoded frame to the finished picture. No times if the method lacks its input."""
     with closing(Processor(open_backend(settings.backend), frames[0].size, False)) as processor:
-        processor.segmenter.networks = fetch_networks(None, processor.backend)
+        processor.segmenter.networks = fetch_networks(None)
         processor.segmenter.use_scan(room)
         if processor.process(frames[0], settings)[1].lacking:
             return []

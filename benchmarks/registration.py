@@ -45,7 +45,7 @@ def as_raw(frame: Frame, camera: DepthCamera) -> Frame:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", type=Path, nargs="+")
-    networks, errors = fetch_networks(None, HOST), {}
+    networks, errors = fetch_networks(None), {}
     for folder in parser.parse_args().scenes:
         runners = {}
         for number, frame, truth in Labelled(folder).with_truth():

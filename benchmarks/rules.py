@@ -94,7 +94,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("recordings", type=Path)
     cv2.setNumThreads(1)
-    best, results = fetch_networks(None, HOST), defaultdict(dict)
+    best, results = fetch_networks(None), defaultdict(dict)
     for path in sorted(parser.parse_args().recordings.glob("*/camera.json")):
         _, frames, truths = zip(*Labelled(path.parent).with_truth(), strict=True)
         detections = {}

@@ -17,7 +17,7 @@ from typing import get_args
 import cv2
 import numpy as np
 
-from app.networks import fetch_light, fetch_matting
+from app.networks import fetch_networks
 from fitting.descent import descend, first_layers
 from fitting.takes import Take
 from gpu_kernels.cpu import HOST
@@ -86,8 +86,7 @@ class Recorder:
 
 @cache
 def networks(shared):
-    models = shared / "data/models"
-    return replace(fetch_light(models), matting=fetch_matting(models, HOST))
+    return fetch_networks(shared / "data/models")
 
 
 def detections(shared, frames, path):

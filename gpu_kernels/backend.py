@@ -9,7 +9,6 @@ from numpy.typing import DTypeLike, NDArray
 # Lives where its back end computes: NumPy on the CPU, CuPy on the GPU. Always C-contiguous.
 Array = NDArray[Any]
 Kernel = Callable[..., None]
-Launch = tuple[Kernel, tuple[int, ...], tuple[object, ...]]  # a kernel, its shape and arguments
 BackendName = Literal["cpu", "cuda"]
 
 # A tile is one vector register wide, and short, so that tiles hug an outline.
@@ -43,9 +42,6 @@ class Backend(Protocol):
         Calls come in any order, and no two of the arrays may overlap. Numbers that change on
         every frame belong in an uploaded array, so that the GPU can replay the launch.
         """
-
-    def program(self, launches: list[Launch]) -> Callable[[], None]:
-        """Return a function that runs them all. On a GPU, it costs the host as much as one."""
 
     def flush(self) -> None:
         """Start the kernels asked for so far, so that they work while the host does."""

@@ -13,7 +13,7 @@ import numpy as np
 from numba.core.compiler import Compiler
 from numpy.typing import DTypeLike
 
-from gpu_kernels.backend import TILE_COLUMNS, TILE_ROWS, Array, Kernel, Launch
+from gpu_kernels.backend import TILE_COLUMNS, TILE_ROWS, Array, Kernel
 from gpu_kernels.translate import Function, cache_name, single, translate
 
 # Below this many calls of a kernel, waking a second thread costs more than it saves.
@@ -59,13 +59,6 @@ class CpuBackend:
             lower.result()
         else:
             loop(0, rows, columns, tiles, *_narrowed(args))
-
-    def program(self, launches: list[Launch]) -> Callable[[], None]:
-        def run_all() -> None:
-            for kernel, shape, args in launches:
-                self.run(kernel, shape, *args)
-
-        return run_all
 
     def flush(self) -> None:
         """Kernels have already run."""

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from importlib.metadata import version
-from itertools import count
+from time import monotonic, sleep
 from typing import Any, cast
 
 import cupy
@@ -18,7 +18,7 @@ import cupyx
 import numpy as np
 from numpy.typing import DTypeLike
 
-from gpu_kernels.backend import TILE_COLUMNS, TILE_ROWS, Array, BackendError, Kernel, Launch
+from gpu_kernels.backend import TILE_COLUMNS, TILE_ROWS, Array, BackendError, Kernel
 from gpu_kernels.translate import Function, cache_name, single, translate
 
 # numba-cuda 0.30 looks for this alias, which NumPy 2.5 has removed.
@@ -27,6 +27,7 @@ from numba import cuda  # noqa: E402
 from numba.core import event  # noqa: E402
 
 BLOCK_COLUMNS, BLOCK_ROWS = 32, 8
+HUNG_S, POLL_S = 2.0, 2e-5  # the driver's own wait would spin, and never give up
 KEPT = 64  # graphs, and buffers for downloads
 # Uploads below this size share one buffer, and go up in one copy before the next launches.
 SMALL_BYTES, ARENA_BYTES, ALIGNMENT = 1 << 20, 8 << 20, 256
@@ -51,7 +52,6 @@ class CudaBackend:
         self._arena, self._arena_used, self._arena_due = (_pinned_like(arena), arena), 0, 0
         self._slots_in_flight: set[str] = set()
         self._mirrors: OrderedDict[Hashable, Array] = OrderedDict()  # pinned, for downloads
-        self._programs = count()
         probe = self.zeros((1, 1))
         self.run(probe_device, probe.shape, probe)
         if self.download(probe)[0].item() != 1:
@@ -101,14 +101,6 @@ class CudaBackend:
             identity = kernel, shape[:2], _identity(tiles), *map(_identity, args)
             self._queue.append((identity, partial(self._launch, kernel, shape, tiles, args)))
 
-    def program(self, launches: list[Launch]) -> Callable[[], None]:
-        def launch_all() -> None:
-            for kernel, shape, args in launches:
-                self._launch(kernel, shape, None, args)
-
-        entry = next(self._programs), launch_all
-        return lambda: self._queue.append(entry)
-
     def flush(self) -> None:
         queue, self._queue = self._queue, []
         if self._arena_due:
@@ -149,7 +141,11 @@ class CudaBackend:
     def _wait(self) -> None:
         self.flush()
         with _reported():
-            self._stream.synchronize()
+            deadline_s = monotonic() + HUNG_S
+            while not self._stream.done:
+                if monotonic() > deadline_s:
+                    raise TimeoutError("it did not finish")
+                sleep(POLL_S)
         self._slots_in_flight.clear()
 
     def _copy(self, source: int, target: int, size: int) -> None:

@@ -10,7 +10,6 @@ import pytest
 
 from app.errors import UserError
 from app.networks import fetch_networks, weights
-from gpu_kernels.cpu import HOST
 from tests.web_server import serving
 
 
@@ -74,7 +73,7 @@ def test_first_use_ends_with_working_networks(server, tmp_path, models, monkeypa
         one = getattr(weights, name)
         shutil.copyfile(models / one.name, tmp_path / "served" / one.name)
         monkeypatch.setattr(weights, name, replace(one, url=server.address + one.name))
-    networks = fetch_networks(None, HOST)
+    networks = fetch_networks(None)
     grey = np.full((*networks.selfie.input_shape, 3), 0.5, np.float32)
     assert networks.selfie(grey)[0].mean() < 0.1
     assert networks.matting.infer(grey, []).alpha.mean() < 0.1

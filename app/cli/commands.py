@@ -176,7 +176,9 @@ def bench(
 
 
 @commands.command()
-@with_settings({"margin", "reach_m", "softness", "depth", "model", "models", "backend"})
+@with_settings(
+    {"margin", "reach_m", "softness", "depth", "model", "models", "backend", "network_device"}
+)
 def evaluate(
     recordings: Annotated[
         list[Path],

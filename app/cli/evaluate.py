@@ -44,7 +44,7 @@ def run_trials(folders: list[Path], methods: dict[str, Settings], scan: bool) ->
     alike = len({recording.name for recording in recordings}) < len(recordings)
     shared = next(iter(methods.values()))
     backend = backend_for(shared)
-    networks = networks_for(shared, backend)
+    networks = networks_for(shared)
     results: Results = {method: {} for method in methods}
     for recording in recordings:
         name = str(recording.folder) if alike else recording.name

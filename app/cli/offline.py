@@ -8,7 +8,9 @@ from numba.core import event
 from app.backends import choose_backend
 from app.cli.progress import COMPILING
 from app.errors import UserError
-from app.networks import fetch_light, fetch_matting
+from app.networks import fetch_light, weights
+from app.networks.devices import open_gpu
+from app.networks.rvm import Rvm
 from app.picture import Picture
 from app.pipeline.processor import Processor
 from app.pipeline.room import recorded_scan
@@ -91,17 +93,18 @@ def scan_for(settings: Settings, size: tuple[int, int]) -> list[Frame]:
     return scan
 
 
-def networks_for(settings: Settings, backend: Backend) -> Networks | None:
-    """Only a quality that was asked for by name is worth ending the command for."""
+def networks_for(settings: Settings) -> Networks | None:
+    """Only a quality or a device that was asked for by name is worth ending the command for."""
     networks = None
     try:
         networks = fetch_light(settings.models) if settings.model else None
         if networks and settings.quality != "light":
             pixels = FINEST_PIXELS if settings.quality == "finest" else BEST_PIXELS
-            matting = fetch_matting(settings.models, backend)
+            model = weights.fetch(weights.RVM, settings.models)
+            matting = open_gpu(model, settings.network_device) or Rvm(model)
             networks = replace(networks, matting=matting, matting_pixels=pixels)
     except UserError as error:
-        if settings.quality in ("best", "finest"):
+        if settings.quality in ("best", "finest") or settings.network_device == "gpu":
             raise
         say(str(error))
     return networks

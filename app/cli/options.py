@@ -25,6 +25,7 @@ PLACEHOLDERS = {
     "white_balance_k": "KELVIN",
     "margin": "S",
     "method": "NAME",
+    "network_device": "DEVICE",
     "models": "DIR",
     "room": "RECORDING",
     "rotate": "DEGREES",

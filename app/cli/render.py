@@ -41,7 +41,7 @@ def render(
             for path, opener in ((output, _open_result), (alpha, _open_alpha))
             if path
         ]
-        job.processor.segmenter.networks = networks_for(settings, job.processor.backend)
+        job.processor.segmenter.networks = networks_for(settings)
         clip = Clip(source, seconds)
         frames = stack.enter_context(closing(clip.frames_read_ahead()))
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from app import backends, cures, extras
 from app.doctor.finding import Finding
 from app.networks import weights
+from app.trials import Verdict
 from segmentation.methods import METHODS
 
 
@@ -40,23 +41,39 @@ def check_window() -> Iterator[Finding]:
     yield Finding("fault", fault) if fault else Finding("ok", "Qt has what it needs.")
 
 
-def check_gpu() -> Iterator[Finding]:
+def check_network_gpu(models: Path | None) -> Iterator[Finding]:
+    from app.networks import devices
+
+    folder = weights.chosen_folder(models) or weights.cache_folder()
+    if (adapter := devices.adapter_at_hand()) is None:
+        cure = cures.install("Vulkan") if sys.platform == "linux" else "Update its driver."
+        text = f"{devices.NO_GPU} The CPU runs the person network."
+        yield Finding("note", text, f"If this computer has one: {cure}")
+    elif weights.RVM.fault(folder):
+        yield Finding("note", f"The {adapter.name} gets its trial once the weights are there.")
+    else:
+        verdict = devices.verdict_on(adapter, weights.fetch(weights.RVM, folder))
+        yield _finding("--network-device", f"{adapter.name} ({adapter.driver})", verdict)
+
+
+def check_cuda() -> Iterator[Finding]:
     from gpu_kernels.backend import BackendError, open_backend
 
     try:
         open_backend("cuda")
-        verdict = backends.remembered() or backends.try_gpu()
-        use = "takes" if verdict.takes_gpu else "leaves"
-        text = (
-            f"--backend auto {use} the {backends.gpu_at_hand().partition(',')[0]}. {verdict.reason}"
-        )
-        yield Finding("ok" if verdict.takes_gpu else "note", text)
+        yield _finding("--backend", backends.gpu_at_hand().partition(",")[0], backends.try_gpu())
     except BackendError as error:
         if shutil.which("nvidia-smi"):
             yield Finding("note", str(error))
         else:
             cure = "With an NVIDIA card, install its driver and the cuda12 or cuda13 extra."
-            yield Finding("note", "There is no NVIDIA driver, so the CPU does the work.", cure)
+            yield Finding("note", "There is no NVIDIA driver, so the CPU paints the pixels.", cure)
+
+
+def _finding(option: str, card: str, verdict: Verdict) -> Finding:
+    use = "takes" if verdict.takes_gpu else "leaves"
+    text = f"{option} auto {use} the {card}. {verdict.reason}"
+    return Finding("ok" if verdict.takes_gpu else "note", text)
 
 
 def check_weights(models: Path | None) -> Iterator[Finding]:

@@ -6,8 +6,7 @@ from pathlib import Path
 from app.networks import weights
 from app.networks.mediapipe import LiteNetwork
 from app.networks.rvm import Rvm
-from gpu_kernels.backend import Backend
-from segmentation.person.networks import MattingNetwork, Networks
+from segmentation.person.networks import Networks
 
 
 def fetch_light(models: Path | None) -> Networks:
@@ -19,16 +18,6 @@ def fetch_light(models: Path | None) -> Networks:
     )
 
 
-def fetch_matting(models: Path | None, backend: Backend, threads: int = 1) -> MattingNetwork:
-    """Load Robust Video Matting, downloading it on first use. It blocks."""
-    model = weights.fetch(weights.RVM, models)
-    if backend.name == "cpu":
-        return Rvm(model, threads)
-    from app.networks.rvm_kernels import RvmKernels  # it needs the CUDA extras
-
-    return RvmKernels(model, backend)
-
-
-def fetch_networks(models: Path | None, backend: Backend) -> Networks:
-    """All that the best quality needs."""
-    return replace(fetch_light(models), matting=fetch_matting(models, backend))
+def fetch_networks(models: Path | None) -> Networks:
+    """All that the best quality needs, on the CPU."""
+    return replace(fetch_light(models), matting=Rvm(weights.fetch(weights.RVM, models)))

@@ -8,6 +8,7 @@ import json
 import platform
 import sys
 import threading
+from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -27,6 +28,8 @@ RANGES = files(__package__) / "rvm_ranges.json"
 class Rvm:
     """Its answers do not depend on the number of threads."""
 
+    device = "CPU"
+
     def __init__(self, model: bytes, threads: int = 1) -> None:
         core = openvino().Core()
         graph = cut(core.read_model(model))
@@ -36,7 +39,7 @@ class Rvm:
         self._request = core.compile_model(graph, "CPU", options).create_infer_request()
         self._lock = threading.Lock()
 
-    def infer(self, rgb: Array, state: list[Array]) -> Inference:
+    def infer(self, rgb: Array, state: Sequence[Array]) -> Inference:
         inputs = [one[None] for one in (rgb, *(state or blank_state(rgb.shape)))]
         with self._lock:
             outputs = self._request.infer(inputs, share_inputs=True).to_tuple()

@@ -53,7 +53,7 @@ class Production(Worker):
         self.room = Room()
         self.click: tuple[float, float] | None = None  # in the camera's picture, until it is used
         self.cues: frozenset[Cue] = frozenset()
-        self.lacking = self.backend_problem = self.quality = ""
+        self.lacking = self.backend_problem = ""
         self.busy_since_s: float | None = None
         self._controls, self._feed = controls, feed
         self._broadcast, self._turn_page = broadcast, turn_page
@@ -113,7 +113,10 @@ class Production(Worker):
         if pending is None and self._pending and self._pending.detected.done():
             pending, self._pending = self._pending, None
         if pending and pending.captured.feed is feed and pending.segmenter is processor.segmenter:
-            self._finish(processor, pending.captured, pending.detected.result())
+            if isinstance(error := pending.detected.exception(), Exception):
+                self._recover(error, blames_backend=False)
+            else:
+                self._finish(processor, pending.captured, pending.detected.result())
         return 0.0 if pending else UNTIL_WOKEN_S
 
     def _begin(self, processor: Processor, captured: Captured) -> Pending:
@@ -123,10 +126,9 @@ class Production(Worker):
             self._inspection = None  # a frozen frame may be another camera's
             self._learned_from, processor.camera = captured.feed, captured.feed.key
         if self.weights:
-            self.weights.choose(settings.quality, processor.backend, captured.feed.fps)
+            self.weights.choose(settings.quality, settings.network_device, captured.feed.fps)
         processor.segmenter.networks = networks = self.weights.networks if self.weights else None
-        self.quality = networks.quality if networks else ""
-        if networks and networks.matting and processor.backend.name == "cpu":
+        if networks and networks.matting:
             detected = self._network_thread.submit(processor.detect, captured.frame, settings)
             detected.add_done_callback(lambda _: self.wake())
         else:  # too quick to be worth a hand-over
@@ -205,12 +207,12 @@ class Production(Worker):
             self.backend_problem = str(error)
             return open_backend("cpu")
 
-    def _recover(self, error: Exception) -> None:
+    def _recover(self, error: Exception, blames_backend: bool = True) -> None:
         """Trust nothing that the failed step may have left half-written."""
         self._broadcast.offer(Shot(None))
         self._learned_from, self.cues = None, frozenset()
         self._drop_pending()
-        if self._backend and self._backend.name != "cpu":
+        if blames_backend and self._backend and self._backend.name != "cpu":
             logging.getLogger(__name__).warning("The GPU failed", exc_info=error)
             self._backend = open_backend("cpu")
             self.backend_problem = "The GPU failed, so the CPU has taken over."

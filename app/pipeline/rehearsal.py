@@ -4,7 +4,7 @@ Numba compiles on one core. On the first start, a second process takes the matti
 and this one finds them in the cache once it has done the rest.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from math import inf
@@ -88,6 +88,7 @@ class Bust:
     """Stands in for every network."""
 
     input_shape = SIZE[::-1]
+    device = "CPU"
 
     def __init__(self) -> None:
         y, x = np.mgrid[: SIZE[1], : SIZE[0]]
@@ -96,7 +97,7 @@ class Bust:
     def __call__(self, rgb: Array) -> list[Array]:
         return [self.alpha[..., None].astype(np.float32), np.full((1, 1), -9.0)]
 
-    def infer(self, rgb: Array, state: list[Array]) -> Inference:
+    def infer(self, rgb: Array, state: Sequence[Array]) -> Inference:
         alpha = cv2.resize(self(rgb)[0], rgb.shape[1::-1])
         return Inference(alpha, np.zeros((2, *alpha.shape), np.float32), [])
 

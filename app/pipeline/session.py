@@ -185,6 +185,7 @@ class Session:
         recent = [sent for sent in self.broadcast.recent.copy() if now - sent[0] < STALLED_S]
         span_s = recent[-1][0] - recent[0][0] if recent else 0.0
         take = self.recorder.take
+        networks = processor.segmenter.networks if processor else None
         compiled = production.compilations.progress if production.compilations else None
         return Status(
             source_name=feed.name if feed else "",
@@ -196,7 +197,8 @@ class Session:
             latency_ms=1000 * median(late_s for _, late_s in recent) if recent else 0.0,
             backend=processor.backend.name if processor else "",
             cues=production.cues if recent else frozenset(),
-            quality=production.quality,
+            quality=networks.quality if networks else "",
+            network_device=networks.device if networks else "",
             compiled=compiled,
             scanning=production.room.wish == "scan",
             scanned=production.room.scanned,

@@ -18,6 +18,7 @@ class Status:
     backend: str
     cues: frozenset[Cue]
     quality: str  # finest, best or light, as it runs; empty without a network
+    network_device: str  # CPU, or the GPU's name
     compiled: float | None  # the share of the kernels, while they are being compiled
     scanning: bool
     scanned: bool

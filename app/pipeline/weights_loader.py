@@ -1,8 +1,9 @@
-"""Fetches the networks on threads while the app already works, and chooses the quality."""
+"""Fetches the networks on threads while the app already works, and chooses among them."""
 
+import logging
 import threading
-from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from time import monotonic, perf_counter
@@ -11,9 +12,15 @@ import numpy as np
 
 from app.pipeline.pace import Gear, Pace
 from app.pipeline.worker import explain
-from app.settings import Quality
-from gpu_kernels.backend import Array, Backend
-from segmentation.person.networks import Inference, MattingNetwork, Networks
+from app.settings import NetworkDevice, Quality
+from gpu_kernels.backend import Array
+from segmentation.person.networks import (
+    BEST_PIXELS,
+    FINEST_PIXELS,
+    Inference,
+    MattingNetwork,
+    Networks,
+)
 
 RETRY_S = 60.0
 CALL_FPS = 30.0  # of a faster camera, it is better to drop frames than to lose quality
@@ -22,6 +29,7 @@ TOO_SLOW = (
 )
 LOADING = "The best quality is loading. Until then, the light one is in use."
 LOADING_S = 3.0  # a start from the disk is not worth a message
+GPU_FAILED = "The GPU failed, so the CPU has taken over the person network."
 
 
 class Fetch[T]:
@@ -35,9 +43,10 @@ class Fetch[T]:
         ).start()
 
     def _run(self, fetch: Callable[[], T], closed: threading.Event) -> None:
-        while self.result is None and not closed.is_set():
+        while not closed.is_set():
             try:
                 self.result, self.problem = fetch(), ""
+                return
             except Exception as error:
                 self.problem = explain(error)
                 closed.wait(RETRY_S)
@@ -46,19 +55,24 @@ class Fetch[T]:
 class Watched:
     """A matting network whose times and failure are noted."""
 
-    def __init__(self, network: MattingNetwork) -> None:
-        self._network = network
-        self.times_s: deque[float] = deque(maxlen=1)
-        self.error: Exception | None = None
+    def __init__(self, network: MattingNetwork, sizes: Sequence[int]) -> None:
+        from segmentation.person.crop import ASPECTS, input_shape
 
-    def infer(self, rgb: Array, state: list[Array]) -> Inference:
+        self._network, self.device = network, network.device
+        self.took_s: float | None = None  # by the last answer, until it is collected
+        self.error: Exception | None = None
+        for shape in (input_shape(aspect, pixels) for pixels in sizes for aspect in ASPECTS):
+            network.infer(np.zeros((*shape, 3), np.float32), [])  # a shape's first picture is slow
+
+    def infer(self, rgb: Array, state: Sequence[Array]) -> Inference:
         start_s = perf_counter()
         try:
             inference = self._network.infer(rgb, state)
         except Exception as error:
+            logging.getLogger(__name__).warning("The network failed", exc_info=error)
             self.error = error
             raise
-        self.times_s.append(perf_counter() - start_s)
+        self.took_s = perf_counter() - start_s
         return inference
 
 
@@ -70,58 +84,78 @@ class WeightsLoader:
         self.networks: Networks | None = None
         self._closed, self._stepped_down = threading.Event(), ""
         self._light = Fetch(self._fetch_light, self._closed)
-        self._matting: dict[tuple[str, int], Fetch[Watched]] = {}  # by back end and threads
-        self._paces: dict[tuple[str, Quality], Pace] = {}
+        self._on_cpu: dict[int, Fetch[Watched]] = {}  # by the number of threads
+        self._on_gpu: dict[NetworkDevice, Fetch[Watched | None]] = {}
+        self._processes = ExitStack()
+        self._paces: dict[tuple[Quality, bool], Pace] = {}
 
     @property
     def problem(self) -> str:
         return self._light.problem or self._stepped_down
 
-    def choose(self, quality: Quality, backend: Backend, fps: float) -> None:
+    def choose(self, quality: Quality, device: NetworkDevice, fps: float) -> None:
         """Bring `networks` up to date for the next frame."""
         networks, problem = self._light.result, ""
         if networks and quality != "light":
-            networks, problem = self._with_matting(networks, quality, backend, fps)
+            networks, problem = self._with_matting(networks, quality, device, fps)
         self.networks, self._stepped_down = networks, problem
 
     def close(self) -> None:
         self._closed.set()
+        self._processes.close()
 
     def _with_matting(
-        self, light: Networks, quality: Quality, backend: Backend, fps: float
+        self, light: Networks, quality: Quality, device: NetworkDevice, fps: float
     ) -> tuple[Networks, str]:
-        """With what keeps it from the quality that was asked for."""
-        if (pace := self._paces.get((backend.name, quality))) is None:
-            pace = self._paces[backend.name, quality] = Pace(quality, backend.name != "cpu")
+        """With what keeps it from the quality and the device that were asked for."""
+        first = self._cpu(Gear(FINEST_PIXELS if quality == "finest" else BEST_PIXELS))
+        if first.result is None:
+            return light, first.problem or LOADING * (monotonic() - first.started_s > LOADING_S)
+        gpu, problem = self._gpu(device)
+        if (pace := self._paces.get((quality, bool(gpu)))) is None:
+            pace = self._paces[quality, bool(gpu)] = Pace(quality, bool(gpu))
         gear = pace.gear(1 / min(fps, CALL_FPS), monotonic())
         if not gear.pixels:
             return light, TOO_SLOW
-        first = self._fetch(backend, gear._replace(threads=1))
-        if (matting := self._fetch(backend, gear).result) is None:
-            pace.times_s.clear()  # they would be another gear's
-        if (matting := matting or first.result) is None:
-            return light, first.problem or LOADING * (monotonic() - first.started_s > LOADING_S)
+        in_gear = gpu or self._cpu(gear).result
+        if in_gear and in_gear.took_s:
+            pace.times_s.append(in_gear.took_s)
+            in_gear.took_s = None
+        matting = in_gear or first.result
         if matting.error:
             return light, f"The best quality is off. {explain(matting.error)}"
-        matting.times_s = pace.times_s
-        return replace(light, matting=matting, matting_pixels=gear.pixels), ""
+        return replace(light, matting=matting, matting_pixels=gear.pixels), problem
 
-    def _fetch(self, backend: Backend, gear: Gear) -> Fetch[Watched]:
-        if (key := (backend.name, gear.threads)) not in self._matting:
-            self._matting[key] = Fetch(lambda: self._fetch_matting(backend, gear), self._closed)
-        return self._matting[key]
+    def _cpu(self, gear: Gear) -> Fetch[Watched]:
+        if gear.threads not in self._on_cpu:
+            self._on_cpu[gear.threads] = Fetch(lambda: self._fetch_for_cpu(gear), self._closed)
+        return self._on_cpu[gear.threads]
+
+    def _gpu(self, device: NetworkDevice) -> tuple[Watched | None, str]:
+        """The network, once it is ready there, or else what is wrong."""
+        if device not in self._on_gpu:
+            self._on_gpu[device] = Fetch(lambda: self._fetch_for_gpu(device), self._closed)
+        fetch = self._on_gpu[device]
+        if fetch.result and fetch.result.error:
+            return None, GPU_FAILED
+        return fetch.result, fetch.problem
 
     def _fetch_light(self) -> Networks:
         from app.networks import fetch_light
 
         return fetch_light(self.folder)
 
-    def _fetch_matting(self, backend: Backend, gear: Gear) -> Watched:
-        from app.networks import fetch_matting
-        from segmentation.person.crop import ASPECTS, input_shape
+    def _fetch_for_cpu(self, gear: Gear) -> Watched:
+        from app.networks import weights
+        from app.networks.rvm import Rvm
 
-        network = fetch_matting(self.folder, backend, gear.threads)
-        if backend.name == "cpu":  # a GPU's kernels must stay on the segmentation thread
-            for aspect in ASPECTS:  # the first picture of each shape is slow
-                network.infer(np.zeros((*input_shape(aspect, gear.pixels), 3), np.float32), [])
-        return Watched(network)
+        return Watched(Rvm(weights.fetch(weights.RVM, self.folder), gear.threads), [gear.pixels])
+
+    def _fetch_for_gpu(self, device: NetworkDevice) -> Watched | None:
+        from app.networks import devices, weights
+
+        network = devices.open_gpu(weights.fetch(weights.RVM, self.folder), device)
+        if network is None:
+            return None
+        self._processes.enter_context(closing(network))
+        return Watched(network, [FINEST_PIXELS, BEST_PIXELS])

@@ -16,6 +16,8 @@ from app.ui.theme import icon
 from app.ui.widgets import STRETCH, Item, button, column, holding, label
 from segmentation.methods import METHODS, Parameter
 
+NETWORK_DEVICES = {"auto": "Automatic", "cpu": "CPU", "gpu": "GPU"}
+BACKENDS = {"auto": "Automatic", "cpu": "CPU", "cuda": "NVIDIA GPU"}
 SIZES = {None: "Automatic", (640, 360): "360p", (1280, 720): "720p", (1920, 1080): "1080p"}
 RATES = {None: "As the camera", 15: "15 fps", 24: "24 fps", 30: "30 fps", 60: "60 fps"}
 QUALITIES = {"auto": "Automatic", "finest": "Finest", "best": "Best", "light": "Light"}
@@ -101,7 +103,8 @@ def cut_out_page(model: Model, room_scan: QWidget, never_show: QWidget) -> QWidg
             Parameters(model),
             switch(model, "depth", "Use depth"),
             switch(model, "model", "Use the person network"),
-            choice(model, "backend", "Run on", {"auto": "Automatic", "cpu": "CPU", "cuda": "GPU"}),
+            choice(model, "network_device", "Network on", NETWORK_DEVICES),
+            choice(model, "backend", "Pixels on", BACKENDS),
             spacing=10,
         )
     )

@@ -231,9 +231,8 @@ class Window(QMainWindow):
 def figures(status: Status) -> str:
     if not status.fps:
         return status.backend.upper()
-    names = (
-        f"{status.quality} {cue}" if cue is Cue.NETWORK else cue for cue in sorted(status.cues)
-    )
+    network = f"{status.quality} {Cue.NETWORK} on {status.network_device}"
+    names = (network if cue is Cue.NETWORK else cue for cue in sorted(status.cues))
     cues = f"using {', '.join(names)}" if status.cues else "no cue at hand"
     parts = f"{status.fps:.0f} fps", f"{status.latency_ms:.1f} ms", status.backend.upper(), cues
     return "  ·  ".join(parts)

@@ -48,7 +48,7 @@ class TimedSensor:
 def stamp_place(frames: list[Frame]) -> tuple[int, int]:
     """The row and column that lie deepest inside the speaker throughout."""
     with closing(Processor(open_backend("cpu"), frames[0].size, live=False)) as processor:
-        processor.segmenter.networks = fetch_networks(None, processor.backend)
+        processor.segmenter.networks = fetch_networks(None)
         inside = np.all([processor.process(f, Settings())[1].alpha > 250 for f in frames][10:], 0)
     depth = cv2.distanceTransform(np.pad(inside.astype(np.uint8), 1), cv2.DIST_L2, 3)
     row, column = np.unravel_index(depth.argmax(), depth.shape)

@@ -3,6 +3,7 @@
 It needs nothing from the later steps, so it can work a frame ahead of them on another thread.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -47,7 +48,7 @@ class Detector:
         self.size, self._shape = size, grid_shape(size[::-1])
         self._last: Detection | None = None
         self._window = Window(0, 0, *self._shape)
-        self._state: list[Array] = []
+        self._state: Sequence[Array] = []
         self._sense = -1  # -1: the last picture was mirrored
         self._inferred_s = -np.inf
         self._inferred_on: Array = np.zeros((*self._shape, 3), np.uint8)
@@ -56,7 +57,7 @@ class Detector:
     def detect(self, frame: Frame, networks: Networks) -> Detection:
         small = cv2.resize(frame.color, (4 * self._shape[1], 4 * self._shape[0]))
         small = cv2.resize(small, self._shape[::-1], interpolation=cv2.INTER_AREA)
-        if self._last is None or self._last.networks.quality != networks.quality:
+        if self._last is None or self._last.networks.matting is not networks.matting:
             # The whole frame, to find out where to look closer.
             self._state, changed = [], np.ones(self._shape, np.uint8)
             self._window = Window(0, 0, *self._shape)
@@ -103,13 +104,13 @@ class Detector:
             probability += kept * (self._last.probability - probability)
         return probability
 
-    def _memory(self, window: Window, shape: tuple[int, int]) -> list[Array]:
+    def _memory(self, window: Window, shape: tuple[int, int]) -> Sequence[Array]:
         """The recurrent state, moved into this window. Each map is half the size of the last."""
-        if not (self._last and self._state):
+        if not (self._last and self._state) or self._last.guide is None:
             return []
-        shapes = [(shape[0] >> level, shape[1] >> level) for level in range(1, 5)]
-        if window == self._last.window and self._state[0].shape[:2] == shapes[0]:
+        if window == self._last.window and shape == self._last.guide.shape[1:]:
             return self._state
+        shapes = [(shape[0] >> level, shape[1] >> level) for level in range(1, 5)]
         maps = zip(self._state, shapes, strict=True)
         return [reframed(state, self._last.window, window, shape) for state, shape in maps]
 

@@ -1,5 +1,6 @@
 """The networks, as segmentation sees them. The application loads them, and chooses which."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -22,14 +23,19 @@ class Inference(NamedTuple):
     # A guided filter's slope and offset, 2 x that shape. At any resolution, alpha is the slope
     # times the mean of red, green and blue, plus the offset.
     guide: Array
-    state: list[Array]  # recurrent: maps of the input, each rows x columns x channels
+    state: Sequence[Array]  # recurrent: maps of the input, each rows x columns x channels
 
 
 class MattingNetwork(Protocol):
     """Robust Video Matting."""
 
-    def infer(self, rgb: Array, state: list[Array]) -> Inference:
-        """The sides of `rgb` are multiples of 16. `state` is the last one, or empty."""
+    device: str  # the name of what it runs on
+
+    def infer(self, rgb: Array, state: Sequence[Array]) -> Inference:
+        """The sides of `rgb` are multiples of 16. `state` is the last one, or empty.
+
+        A state that is passed on unread may stay on the device.
+        """
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,10 @@ class Networks:
     portrait: Network  # MediaPipe's larger one, which makes the quality `light`
     matting: MattingNetwork | None = None
     matting_pixels: int = BEST_PIXELS
+
+    @property
+    def device(self) -> str:
+        return self.matting.device if self.matting else "CPU"
 
     @property
     def quality(self) -> str:

@@ -25,7 +25,7 @@ def play(shared, models):
             closing(open_source(str(shared / "data" / "recordings" / name), settings)) as source,
             closing(Processor(HOST, source.size, live=False)) as processor,
         ):
-            processor.segmenter.networks = fetch_networks(models, processor.backend)
+            processor.segmenter.networks = fetch_networks(models)
             for frame in source.frames():
                 _, matte = processor.process(frame, settings)
                 hands = finder.find(frame.color, matte, 1 / source.fps)

@@ -62,10 +62,12 @@ class Stream:
 
         return SimpleNamespace(launch=launch)
 
-    def synchronize(self):
+    @property
+    def done(self):
         assert self.captured is None
         while self.work:
             self.work.pop(0)()
+        return True
 
 
 def install():

@@ -12,7 +12,6 @@ import pytest
 
 import gpu_kernels
 from app import backends
-from app.networks import weights
 from gpu_kernels.backend import BackendError, open_backend
 from gpu_kernels.cpu import CpuBackend
 from gpu_kernels.translate import single
@@ -66,13 +65,11 @@ class Witness(CpuBackend):
 
 
 @pytest.fixture(scope="module")
-def launches(models):
+def launches():
     witness = Witness()
     list(tour.tour_fusion(witness))
     list(tour.tour_methods(witness))
     tour.tour_stage(witness)
-    pytest.importorskip("onnx")
-    list(tour.tour_network(witness, weights.fetch(weights.RVM, models)))
     return witness.launches
 
 

@@ -2,15 +2,12 @@
 
 from contextlib import closing
 from dataclasses import replace
-from itertools import islice
 
-import cv2
 import numpy as np
 
 from app.extras import missing_for
 from app.pipeline.processor import Processor
 from app.settings import Settings
-from app.sources.demo import Demo
 from app.stage.canvas import Canvas
 from app.stage.face_light import FaceLight
 from app.stage.geometry import Rect
@@ -105,13 +102,3 @@ def tour_methods(backend):
         studio = Studio(SIZE)
         frames = _frames(studio)
         yield from _results(backend, studio, method, [(PLAIN, next(frames)) for _ in range(2)])
-
-
-def tour_network(backend, model):
-    """Yield the matting network's first two alphas for the demo's presenter."""
-    from app.networks.rvm_kernels import RvmKernels
-
-    network, state = RvmKernels(model, backend), []
-    for frame in islice(Demo("demo", Settings(size=(128, 96))).frames(), 2):
-        alpha, _, state = network.infer(cv2.resize(frame.color, (128, 96)) / np.float32(255), state)
-        yield np.uint8(255 * alpha + 0.5)

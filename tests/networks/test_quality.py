@@ -12,7 +12,6 @@ from app.networks import weights
 from app.pipeline import pace, weights_loader
 from app.pipeline.pace import BEST_PIXELS, FINEST_PIXELS, FIRST_WAIT_S, SMALL_PIXELS, Gear, Pace
 from app.pipeline.weights_loader import TOO_SLOW, WeightsLoader
-from gpu_kernels.cpu import HOST
 
 BENCH = "bench", "demo", "--size", "320x180", "--seconds", "0.2", "--backend", "cpu", "--json"
 
@@ -29,7 +28,7 @@ def folder_of(models, tmp_path):
 
 def settle(loader, quality, is_done):
     for _ in range(600):
-        loader.choose(quality, HOST, 30)
+        loader.choose(quality, "cpu", 30)
         if is_done():
             return
         time.sleep(0.05)
@@ -81,10 +80,10 @@ def test_auto_steps_down_on_a_slow_machine_and_tries_again_later(models, monkeyp
     monkeypatch.setattr(weights_loader, "monotonic", lambda: 0.0)
     settle(loader, "auto", has_stepped_down)
     assert loader.problem == TOO_SLOW
-    loader.choose("best", HOST, 30)
+    loader.choose("best", "cpu", 30)
     assert loader.networks.matting and not loader.problem
     monkeypatch.setattr(weights_loader, "monotonic", lambda: FIRST_WAIT_S + 1)
-    loader.choose("auto", HOST, 30)
+    loader.choose("auto", "cpu", 30)
     assert loader.networks.quality == "best"
     loader.close()
 
@@ -94,7 +93,7 @@ def test_a_matting_network_that_fails_gives_way_to_light(models):
     settle(loader, "best", lambda: loader.networks and loader.networks.matting)
     with pytest.raises(RuntimeError):
         loader.networks.matting.infer(np.zeros((32, 32, 5), np.float32), [])
-    loader.choose("best", HOST, 30)
+    loader.choose("best", "cpu", 30)
     assert (loader.networks.quality, "best quality is off" in loader.problem) == ("light", True)
     loader.close()
 

@@ -138,7 +138,7 @@ class WeightsAtHand:
     def __init__(self, folder):
         self.folder = folder
 
-    def choose(self, quality, backend, fps):
+    def choose(self, quality, device, fps):
         pass
 
     def close(self):

@@ -16,6 +16,8 @@ from tests.pipeline.rig import NETWORKS, SIZE, PersonByColour, leak_px, shows_sp
 class Gated:
     """A matting network that answers only when it is let."""
 
+    device = "CPU"
+
     def __init__(self):
         self.gate, self.asked = Semaphore(0), 0
 
@@ -96,3 +98,20 @@ def test_a_frame_of_the_last_camera_is_not_finished(rig, network, monkeypatch):
         until_answered(rig)
         rig.tick()
     assert sizes and SIZE not in sizes
+
+
+def test_a_network_that_fails_gives_the_backdrop_until_another_takes_over(rig, network):
+    def ticks(count):
+        for _ in range(count):
+            rig.world.speaker_x += 0.01
+            rig.tick()
+            until_answered(rig)
+        return rig.camera.frames[-1]
+
+    network.gate.release(1000)
+    assert shows_speaker(ticks(3))
+    network.infer = None
+    assert not shows_speaker(ticks(3))
+    del network.infer
+    assert shows_speaker(ticks(15))
+    assert max(map(leak_px, rig.camera.frames)) <= 0.03 * SIZE[1]

@@ -38,6 +38,8 @@ class ReddishIsHuman:
 class ReddishMatting:
     """And this for the matting network. It keeps the shapes that it is asked about."""
 
+    device = "CPU"
+
     def __init__(self):
         self.asked = []
 

@@ -1,0 +1,95 @@
+"""The matting network on a GPU. It runs in a process of its own, which is ended if it hangs."""
+
+import multiprocessing
+import threading
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from time import perf_counter, process_time
+from typing import Any
+
+import numpy as np
+
+from app.errors import UserError
+from app.helper import Server
+from app.networks.rvm import blank_state
+from app.networks.webgpu import Exchange
+from gpu_kernels.backend import Array
+from segmentation.person.networks import FINEST_PIXELS, Inference, Networks
+
+SHARED_FLOATS = 15 * FINEST_PIXELS  # 12.2 a pixel, and the sides are rounded
+COMPILING_S = 300.0  # for the first picture of a shape
+# An answer that takes this long, and this many times as long as the last, will not come.
+HUNG_S, HUNG_TIMES = 1.0, 20
+
+
+class GpuError(UserError):
+    def __init__(self, cause: Exception) -> None:
+        said = str(cause).strip().partition("\n")[0][:160] or type(cause).__name__
+        super().__init__(f"The GPU failed ({said}). Use --network-device cpu.")
+
+
+class Resident(Sequence[Array]):
+    """A recurrent state that stays on the GPU until it is read."""
+
+    def __init__(self, read: Callable[[], list[Array]]) -> None:
+        self._read = read
+
+    @cached_property
+    def maps(self) -> list[Array]:
+        return self._read()
+
+    def __len__(self) -> int:
+        return 4
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.maps[index]
+
+
+class GpuRvm:
+    def __init__(self, model: bytes, device: str) -> None:
+        self.device = device
+        self.cpu_s = 0.0  # of its process
+        self._memory = multiprocessing.RawArray("f", SHARED_FLOATS)
+        self._server = Server("app.networks.webgpu:Runtime", model, self._memory)
+        self._lock = threading.RLock()
+        self._resident: Resident | None = None
+        self._took_s: dict[tuple[int, int], float] = {}
+
+    def infer(self, rgb: Array, state: Sequence[Array]) -> Inference:
+        shape = rgb.shape[0], rgb.shape[1]
+        with self._lock:
+            exchange = Exchange(self._memory, shape)
+            if is_new := state is not self._resident:
+                if self._resident:
+                    _ = self._resident.maps  # it may be another caller's, who will come back
+                for shared, given in zip(exchange.state, state or blank_state(shape), strict=True):
+                    shared[0] = given.transpose(2, 0, 1)
+            exchange.rgb[0] = rgb
+            patience_s = min(HUNG_TIMES * self._took_s.get(shape, np.inf), COMPILING_S)
+            start_s = perf_counter()
+            self.cpu_s = self._call("infer", max(patience_s, HUNG_S), shape, is_new)
+            self._took_s[shape] = perf_counter() - start_s
+            self._resident = Resident(lambda: self._read_state(exchange))
+            answer = exchange.answer[0]
+            return Inference(answer[0].clip(0, 1), answer[1:].copy(), self._resident)
+
+    def close(self) -> None:
+        self._server.close()
+
+    def _read_state(self, exchange: Exchange) -> list[Array]:
+        with self._lock:
+            self._call("read_state", max(HUNG_S, *self._took_s.values()))
+            return [shared[0].transpose(1, 2, 0).copy() for shared in exchange.state]
+
+    def _call(self, method: str, patience_s: float, *arguments: object) -> Any:
+        try:
+            return self._server.call(method, arguments, patience_s)
+        except Exception as error:  # the runtime has many kinds, and the process may be gone
+            self.close()
+            raise GpuError(error) from error
+
+
+def processor_time_s(networks: Networks | None) -> float:
+    """Of this process, and of the one that drives the GPU."""
+    matting = networks.matting if networks else None
+    return process_time() + (matting.cpu_s if isinstance(matting, GpuRvm) else 0.0)

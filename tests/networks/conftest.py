@@ -1,0 +1,8 @@
+import pytest
+
+from app.networks import weights
+
+
+@pytest.fixture(scope="session")
+def model(models):
+    return weights.fetch(weights.RVM, models)

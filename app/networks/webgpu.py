@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from app.networks.rvm import ALPHA, OFFSETS, REDUCED, SLOPES, STATE_CHANNELS
+from app.networks.rvm_graph import REDUCED, STATE_CHANNELS
 from gpu_kernels.backend import Array
 
 ALLOW_SOFTWARE = "ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER"
 KINDS = "DiscreteGPU", "IntegratedGPU", "Unknown", "CPU"  # in the order that the plug-in prefers
+ALPHA, SLOPES, OFFSETS = "754", "777", "779"  # the published file numbers its tensors
 STATE_IN = "r1i", "r2i", "r3i", "r4i"
 STATE_OUT = "r1o", "r2o", "r3o", "r4o"
 

@@ -49,7 +49,7 @@ def measure(graph, takes):
             outputs = compiled([rgb[None], *state]).to_tuple()
             state = outputs[len(graph.rounded) :]
             for name, values in zip(graph.rounded, outputs, strict=False):
-                largest[name] = np.maximum(largest[name], abs(values).max((0, 1, 2)))
+                largest[name] = np.maximum(largest[name], abs(values).max((0, 2, 3)))
                 is_signed[name] |= values.min() < 0
     return largest, is_signed
 

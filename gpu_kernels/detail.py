@@ -1,10 +1,10 @@
 """From quads to pixels: the last detail of alpha, which luma gives."""
 
 from gpu_kernels.backend import Array
-from gpu_kernels.fields import SPEAKER, between_cells, field
-from gpu_kernels.maths import byte, clamp, real, whole
-from gpu_kernels.matting import APRON, CONTRAST, unmixed
-from gpu_kernels.planes import BLACK
+from gpu_kernels.fields import SPEAKER, between_cells, color_field
+from gpu_kernels.maths import byte, clamp, mix, real, whole
+from gpu_kernels.matting import APRON, CONTRAST
+from gpu_kernels.planes import BLACK, GREY_CHROMA
 
 NEIGHBOUR = 0.25  # a neighbouring quad's share in a pixel
 # Alpha goes with luma as it does in the nearest quads, and for a finer strand as in F and B.
@@ -22,15 +22,20 @@ def finish(
     fields: Array,
     parameters: Array,
     luma: Array,
+    u: Array,
+    v: Array,
     alpha: Array,
     step: float,
 ) -> None:
-    """Give each of the quad's pixels its alpha, and take the room's luma out.
+    """Give each of the quad's pixels its alpha, and take the room's colour out.
 
     `luma` and `alpha` come as little-endian words, of two pixels side by side.
     """
-    speaker = field(fields, SPEAKER, between_cells(y, step, fields.shape[1]), x) + BLACK
-    ends = speaker, real(behind[0, y, x]), parameters[CONTRAST]
+    speaker = color_field(fields, SPEAKER, between_cells(y, step, fields.shape[1]), x)
+    cover = real(history[0, y, x + APRON]) / 255.0
+    u[y, x] = byte(_unmixed(real(u[y, x]), speaker[1] + GREY_CHROMA, real(behind[1, y, x]), cover))
+    v[y, x] = byte(_unmixed(real(v[y, x]), speaker[2] + GREY_CHROMA, real(behind[2, y, x]), cover))
+    ends = speaker[0] + BLACK, real(behind[0, y, x]), parameters[CONTRAST]
     above, below = max(y - 1, 0), max(min(y + 1, history.shape[1] - 1), 0)
     upper = _pair(luma[2 * y, x], history, y, above, x, ends)
     lower = _pair(luma[2 * y + 1, x], history, y, below, x, ends)
@@ -77,4 +82,10 @@ def _pixel(luma: float, lumas: Three, alphas: Three, ends: Three) -> tuple[int, 
     slope /= _covariance(lumas, lumas) + GAP_WEIGHT * gap * gap + DETAIL_FLOOR
     detail = clamp(slope * (luma - _mean(lumas)), -0.5, 0.5)
     alpha = clamp(0.5 + (smooth_alpha + detail - 0.5) * contrast, 0.0, 1.0)
-    return byte(255.0 * alpha), byte(unmixed(luma, speaker, room, alpha))
+    return byte(255.0 * alpha), byte(_unmixed(luma, speaker, room, alpha))
+
+
+def _unmixed(level: float, speaker: float, room: float, alpha: float) -> float:
+    """The speaker's colour: the local one, corrected by as much of the misfit as is theirs."""
+    own = speaker + alpha * (level - mix(room, speaker, alpha))
+    return mix(level, own, real(alpha > 0.02))  # a branch here would not vectorise

@@ -19,7 +19,6 @@ from gpu_kernels.fields import (
     ZONE,
     Row,
     between_cells,
-    color_field,
     field,
     gaussian_field,
 )
@@ -120,17 +119,13 @@ def decide(
     fields: Array,
     weights: Array,
     parameters: Array,
-    behind: Array,
-    history: Array,
-    decider: Array,
     u: Array,
     v: Array,
+    history: Array,
+    decider: Array,
     step: float,
 ) -> None:
-    """Apply the confidence margin, steady the result, and take the room's tint out.
-
-    `history` holds alpha, luma and tint.
-    """
+    """Apply the confidence margin, and steady the result. `history` holds alpha, luma and tint."""
     row, column = between_cells(y, step, fields.shape[1]), x + APRON
     seen = features(evidence, fields, row, y, x, parameters[NOISE])
     sureness, correction = perceive(weights, seen)
@@ -150,10 +145,6 @@ def decide(
     history[0, y, column], history[1, y, column] = byte(255.0 * alpha), evidence[LUMA, y, column]
     history[2, y, column], decider[y, x] = byte(tint), byte(255.0 * colors_say)
 
-    speaker = color_field(fields, SPEAKER, row, x)
-    u[y, x] = byte(unmixed(blue, speaker[1] + GREY_CHROMA, real(behind[1, y, x]), alpha))
-    v[y, x] = byte(unmixed(red, speaker[2] + GREY_CHROMA, real(behind[2, y, x]), alpha))
-
 
 def settle(
     y: int, x: int, evidence: Array, history: Array, alpha: Array, decider: Array, level: int
@@ -165,12 +156,6 @@ def settle(
     evidence[SHARE, y, x + APRON] = level
     alpha[2 * y, 2 * x] = alpha[2 * y, 2 * x + 1] = level
     alpha[2 * y + 1, 2 * x] = alpha[2 * y + 1, 2 * x + 1] = level
-
-
-def unmixed(level: float, speaker: float, room: float, alpha: float) -> float:
-    """The speaker's colour: the local one, corrected by as much of the misfit as is theirs."""
-    own = speaker + alpha * (level - mix(room, speaker, alpha))
-    return mix(level, own, real(alpha > 0.02))  # a branch here would not vectorise
 
 
 def _share(level: int) -> float:

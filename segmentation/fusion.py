@@ -55,6 +55,6 @@ class Fusion:
 
         # 3. Learn the room where there is nobody.
         everyone = matte.speaker | people.own | self._tracker.lost
-        self._background.learn(seen.grid, seen.room, everyone, people.depth_m)
+        self._background.learn(seen.grid, seen.room, everyone, people.depth_m, seen.interval_s)
         self._lap("learn")
         return matte

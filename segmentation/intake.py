@@ -45,7 +45,7 @@ class Intake:
         step_s, self._time_s = frame.time_s - self._time_s, frame.time_s
         elapsed_s = min(step_s, LONGEST_STEP_S) if 0 < step_s < np.inf else Grid.elapsed_s
         focal = frame.lens.fx * cells[1] / self.shape[1]
-        return Grid(color, inverse_depth, focal, frame.time_s, elapsed_s)
+        return Grid(color.copy(), inverse_depth, focal, frame.time_s, elapsed_s)
 
     def match_views(self, frame: Frame) -> Match | None:
         """Compare the frame just taken with its right view, if it has one."""

@@ -21,13 +21,16 @@ class MethodInfo:
     summary: str
     parameters: tuple[Parameter, ...] = ()
     graph_cut: bool = False  # it needs PyMaxflow, which is an extra
+    rests: bool = False  # its verdicts hold for as long as the network's answer does
 
 
 _COHERENCE = Parameter("coherence", "Spatial coherence", 0, 20, 6)
 _LAYERED = _COHERENCE, Parameter("color", "Weight of colour", 0, 2, 0.5)
 
 METHODS = {
-    "fusion": MethodInfo("fusion.Fusion", "The person network, depth and the learned room"),
+    "fusion": MethodInfo(
+        "fusion.Fusion", "The person network, depth and the learned room", rests=True
+    ),
     "boucher": MethodInfo(
         "baselines.boucher.Boucher",
         "Depth, then local colour near the outline. Needs depth",

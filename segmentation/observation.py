@@ -18,6 +18,7 @@ class Observation:
     room: Comparison
     detection: Detection | None  # None without the person network
     cues: frozenset[Cue]
+    interval_s: float  # since the last one: a frame in which nothing has moved is not observed
     click: tuple[float, float] | None  # where the user has pointed, 0-1 each way
 
     @property

@@ -11,8 +11,9 @@ import numpy as np
 
 from gpu_kernels.backend import Array, Backend
 from segmentation.background.model import Background
-from segmentation.depth.surfaces import find_surfaces
+from segmentation.depth.surfaces import find_surfaces, has_moved
 from segmentation.frame import Frame
+from segmentation.grid import Grid
 from segmentation.intake import Intake
 from segmentation.matte import Cue, Matte
 from segmentation.matting.refiner import Refiner
@@ -24,6 +25,7 @@ from segmentation.stopwatch import Stopwatch
 from segmentation.tuning import Tuning
 from segmentation.views import View, draw
 
+LONGEST_REST_S = 0.25  # the room is learned, and a doubt runs out, also while all is still
 SCAN_FRAMES = 8  # more would hardly lower the noise, and they are kept for a change of method
 
 
@@ -46,6 +48,8 @@ class Segmenter:
         self._scan: list[Frame] = []
         self._set_up_for: tuple[tuple[int, int], str, bool] | None = None
         self._click: tuple[float, float] | None = None
+        self._observed: tuple[Observation, Tuning] | None = None
+        self._unobserved_s = 0.0
         self._last: tuple[Frame, Matte] | None = None
 
     def segment(self, frame: Frame, tuning: Tuning) -> Matte:
@@ -62,7 +66,15 @@ class Segmenter:
         by_views = frame.baseline_m > 0 and not tuning.use_depth  # then the scan's depth is too
         if self._set_up_for != (frame.size, tuning.method, by_views):
             self._set_up(frame, tuning.method, by_views)
-        matte = self._method.segment(self._observe(frame, detection, tuning), tuning)
+        grid = self._intake.take(frame, tuning.use_depth)
+        self._stopwatch.lap("intake")
+        self._unobserved_s += grid.elapsed_s
+        if self._last and self._verdicts_hold(grid, detection, tuning):
+            matte = self.refiner.follow(self._last[1], grid)
+        else:
+            seen = self._observe(frame, grid, detection)
+            self._observed, self._unobserved_s = (seen, tuning), 0.0
+            matte = self._method.segment(seen, tuning)
         self._last = frame, matte
         return matte
 
@@ -89,11 +101,17 @@ class Segmenter:
         module, _, name = METHODS[method].location.rpartition(".")
         kind: type[Method] = getattr(import_module(f"segmentation.{module}"), name)
         self._method = kind(self._intake, self._background, self.refiner, self._stopwatch)
-        self._set_up_for = frame.size, method, by_views
+        self._set_up_for, self._observed = (frame.size, method, by_views), None
 
-    def _observe(self, frame: Frame, detection: Detection | None, tuning: Tuning) -> Observation:
-        grid = self._intake.take(frame, tuning.use_depth)
-        self._stopwatch.lap("intake")
+    def _verdicts_hold(self, grid: Grid, detection: Detection | None, tuning: Tuning) -> bool:
+        if self._observed is None or detection is None or self._click:
+            return False
+        seen, tuned = self._observed
+        is_same = detection is seen.detection and tuning == tuned and METHODS[tuning.method].rests
+        is_recent = self._unobserved_s < LONGEST_REST_S
+        return is_same and is_recent and not (seen.surfaces and has_moved(grid, seen.grid))
+
+    def _observe(self, frame: Frame, grid: Grid, detection: Detection | None) -> Observation:
         surfaces = find_surfaces(grid, frame.imagers_m)
         people = detection.person if detection else np.zeros(grid.shape, np.uint8)
         room = self._background.update(grid, people)
@@ -106,7 +124,7 @@ class Segmenter:
         cues = frozenset(cue for cue, present in at_hand.items() if present)
         click, self._click = self._click, None
         self._stopwatch.lap("cues")
-        return Observation(frame, grid, surfaces, room, detection, cues, click)
+        return Observation(frame, grid, surfaces, room, detection, cues, self._unobserved_s, click)
 
 
 def _same_shape(still: Frame, frame: Frame) -> bool:

@@ -63,7 +63,7 @@ class GpuRvm:
                 if self._resident:
                     _ = self._resident.maps  # it may be another caller's, who will come back
                 for shared, given in zip(exchange.state, state or blank_state(shape), strict=True):
-                    shared[0] = given.transpose(2, 0, 1)
+                    shared[0] = given
             exchange.rgb[0] = rgb
             patience_s = min(HUNG_TIMES * self._took_s.get(shape, np.inf), COMPILING_S)
             start_s = perf_counter()
@@ -79,7 +79,7 @@ class GpuRvm:
     def _read_state(self, exchange: Exchange) -> list[Array]:
         with self._lock:
             self._call("read_state", max(HUNG_S, *self._took_s.values()))
-            return [shared[0].transpose(1, 2, 0).copy() for shared in exchange.state]
+            return [shared[0].copy() for shared in exchange.state]
 
     def _call(self, method: str, patience_s: float, *arguments: object) -> Any:
         try:

@@ -44,6 +44,6 @@ class Rvm:
 
 def blank_state(shape: tuple[int, ...]) -> list[Array]:
     return [
-        np.zeros((shape[0] >> level, shape[1] >> level, channels), np.float32)
+        np.zeros((channels, shape[0] >> level, shape[1] >> level), np.float32)
         for level, channels in enumerate(STATE_CHANNELS, 1)
     ]

@@ -54,9 +54,9 @@ class Graph:
         nodes = openvino().Core().read_model(model).get_ordered_ops()
         self._nodes = {node.friendly_name: node for node in nodes}
         self._named = {name: out for node in nodes for out in node.outputs() for name in out.names}
-        # Channels come last, as its convolutions have them, so that nothing is reordered.
-        self._inputs = [ops.parameter([1, -1, -1, n], np.float32) for n in (3, *STATE_CHANNELS)]
-        self._rgb, *state = (ops.transpose(one, [0, 3, 1, 2]) for one in self._inputs)
+        rgb = ops.parameter([1, -1, -1, 3], np.float32)
+        state = [ops.parameter([1, channels, -1, -1], np.float32) for channels in STATE_CHANNELS]
+        self._inputs, self._rgb = [rgb, *state], ops.transpose(rgb, [0, 3, 1, 2])
         _replace(self._named[REDUCED], self._rgb)
         self._fuse_activations(nodes)
         self._round_encoder()
@@ -64,9 +64,9 @@ class Graph:
         self.outputs = self._output_block(features)
 
     def model(self, *outputs: Node) -> Any:
-        """From RGB and the state to these and the new state, all with their channels last."""
-        last = (self._ops.transpose(one, [0, 2, 3, 1]) for one in (*outputs, *self._state))
-        return openvino().Model([one.output(0) for one in last], self._inputs)
+        """From RGB and the state to these and the new state."""
+        results = [self._ops.result(one) for one in (*outputs, *self._state)]
+        return openvino().Model(results, self._inputs)
 
     def refiner(self) -> Refiner:
         box = self._named[BOX].get_node().data[:, 0].transpose(1, 2, 0).copy()
@@ -75,14 +75,15 @@ class Graph:
 
     def _output_block(self, features: list[Node]) -> tuple[Node, Node]:
         """Return the three colours and alpha, and the hidden maps that they are made from."""
-        parts = [*map(self._enlarged, features), self._rgb]
+        parts = [self._enlarged(features), self._rgb]
         for number in OUTPUT_BLOCK:
             source = self._joined(str(number), parts)
             parts = [self._ops.relu(self._convolve(*source, *self.layer(number)))]
         return self._convolve(parts[0], None, *self.layer(PROJECTION)), parts[0]
 
-    def _enlarged(self, maps: Node) -> Node:
-        return self._ops.interpolate(maps, np.float32([2, 2]), "linear_onnx", "scales", axes=[2, 3])
+    def _enlarged(self, parts: list[Node]) -> Node:
+        maps, twice = self._ops.concat(parts, 1), np.float32([2, 2])
+        return self._ops.interpolate(maps, twice, "linear_onnx", "scales", axes=[2, 3])
 
     def _fuse_activations(self, nodes: list[Node]) -> None:
         """Spelt as one operator, an activation is done by the convolution before it."""
@@ -109,7 +110,7 @@ class Graph:
         features = [named[BYPASS], self._gru(named[BOTTLENECK], state.pop(), *BOTTLENECK_GRU)]
         new_state = [features[1]]
         for block in BLOCKS:
-            parts, skipped = [*map(self._enlarged, features)], [named[one] for one in block.skips]
+            parts, skipped = [self._enlarged(features)], [named[one] for one in block.skips]
             if block is BLOCKS[-1]:  # the encoder's first maps have too wide a range for 8 bits
                 halves = self._halves(parts, block.convolution, ops.concat(skipped, 1))
             else:

@@ -19,26 +19,22 @@ class Refiner(NamedTuple):
     layers: Layers  # from the pairs' covariances, the variances and the hidden maps to the slope
 
     def guide(self, rgb: Array, answer: Array, hidden: Array) -> tuple[Array, Array]:
-        """Return alpha, and the slope and offset. All that is given has its channels last."""
+        """Return alpha, and the slope and offset. Only `rgb` has its channels last."""
         guide = np.zeros((2, *rgb.shape[:2]), np.float32)
-        near = _list_near(answer, guide[1])
-        alpha = guide[1].clip(0, 1)
-        features = np.zeros((len(near), 2 * PAIRS + hidden.shape[2]), np.float32)
+        guide[1], near = answer[GREY], _list_near(answer[GREY])
+        features = np.zeros((len(near), 2 * PAIRS + len(hidden)), np.float32)
         means = np.zeros((len(near), 2, PAIRS), np.float32)
         _describe(near, rgb, answer, hidden, self.box, features, means)
         slopes = forward(self.layers, features.T)[-1][0]
         guide[0].put(near, slopes)
         guide[1].put(near, means[:, 1, GREY] - slopes * means[:, 0, GREY])
-        return alpha, guide
+        return answer[GREY].clip(0, 1), guide
 
 
 @sequential
-def _list_near(answer: Array, alpha: Array) -> Array:
-    """Copy alpha out, and number the pixels that are unsure or beside one across the outline."""
+def _list_near(alpha: Array) -> Array:
+    """Number the pixels that are unsure or beside one across the outline."""
     rows, columns = alpha.shape
-    for y in range(rows):
-        for x in range(columns):
-            alpha[y, x] = answer[y, x, GREY]
     near, count = np.empty(alpha.size, np.intp), 0
     for y in range(rows):
         above, below = max(y - 1, 0), min(y + 1, rows - 1)
@@ -62,7 +58,7 @@ def _describe(
                 red, green, blue = rgb[row, column, 0], rgb[row, column, 1], rgb[row, column, 2]
                 seen = red, green, blue, (red + green + blue) / 3.0
                 for k in range(PAIRS):
-                    weight, said = box[row - y + 1, column - x + 1, k], answer[row, column, k]
+                    weight, said = box[row - y + 1, column - x + 1, k], answer[k, row, column]
                     means[n, 0, k] += weight * seen[k]
                     means[n, 1, k] += weight * said
                     features[n, k] += weight * seen[k] * said
@@ -70,5 +66,5 @@ def _describe(
         for k in range(PAIRS):
             features[n, k] -= means[n, 0, k] * means[n, 1, k]
             features[n, PAIRS + k] -= means[n, 0, k] * means[n, 0, k]
-        for k in range(hidden.shape[2]):
-            features[n, 2 * PAIRS + k] = hidden[y, x, k]
+        for k in range(len(hidden)):
+            features[n, 2 * PAIRS + k] = hidden[k, y, x]

@@ -22,7 +22,7 @@ from gpu_kernels.cpu import CpuBackend
 from gpu_kernels.fields import COLOR_FIELDS, FIELDS
 from segmentation.background.model import Background
 from segmentation.frame import DepthCamera, Frame, Lens
-from segmentation.grid import Window
+from segmentation.grid import Grid, Window
 from segmentation.hands.limbs import steps_from_chest
 from segmentation.intake import Intake
 from segmentation.matting.fine import Fine
@@ -152,7 +152,9 @@ def _matte(backend: Backend) -> None:
     intake = Intake(backend, SIZE)
     cells, fine = intake.grid_shape, Fine(intake, Background(intake, ()))
     fields = np.zeros((FIELDS - COLOR_FIELDS, *cells), np.float32)
+    grid = Grid(np.zeros((3, *cells), np.float32), fields[0], 1.0, 0.0)
     bust, guide = Bust(), np.zeros((2, *cells), np.float32)
     detection = Detection(Networks(bust, bust, bust), fields[0], Window(0, 0, *cells), 1.0, guide)
-    fine.refine(np.zeros((*cells, COLOR_FIELDS), np.float32), fields, detection, Tuning(), 0.1)
+    fine.refine(np.zeros((*cells, COLOR_FIELDS), np.float32), fields, detection, Tuning(), grid)
+    fine.follow(grid)
     backend.download(fine.alpha)

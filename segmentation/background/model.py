@@ -65,7 +65,9 @@ class Background:
         self.scan_fits, nothing = False, np.zeros(grid.shape, np.uint8)
         return Comparison(nothing, nothing, nothing, nothing, nothing, self.model, self.noise, 1.0)
 
-    def learn(self, grid: Grid, comparison: Comparison, people: Array, depth_m: float) -> None:
+    def learn(
+        self, grid: Grid, comparison: Comparison, people: Array, depth_m: float, interval_s: float
+    ) -> None:
         """Learn the room wherever there are no `people`. The speaker is at `depth_m`, if not 0."""
         if not (comparison.is_calm or self.scan_fits or people.any()):
             # Or what is left of the old view would later pass for something that has moved.
@@ -74,7 +76,7 @@ class Background:
         # What is as near as the speaker may move with them, and says nothing about the camera.
         is_near = (grid.inverse_depth > 1 / depth_m).view(np.uint8) if depth_m else 0 * people
         self._steady = self._showing & ~dilate(is_near, 2 * GAP_CELLS)
-        self._learn(grid, self._showing, comparison.arrived, grid.elapsed_s)
+        self._learn(grid, self._showing, comparison.arrived, interval_s)
 
     def unlearn(self, comparison: Comparison, people: Array) -> None:
         """If `people` were there before they were found, they have been taken for the room."""

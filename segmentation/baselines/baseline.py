@@ -87,6 +87,6 @@ class Baseline:
             heads = self._heads.update(seen, people)
             matte = self.finish(given, found & reach, heads)
         self.learn(given, matte.speaker)
-        background.learn(grid, seen.room, own | self._tracker.lost, people.depth_m)
+        background.learn(grid, seen.room, own | self._tracker.lost, people.depth_m, seen.interval_s)
         self._lap("learn")
         return matte

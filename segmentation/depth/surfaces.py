@@ -30,9 +30,17 @@ class Surfaces(NamedTuple):
     shadow: Array  # 0-1: a hole just where something near hides the room from an imager
 
 
-def tolerance(inverse_depth: float) -> float:
+def tolerance[T: (float, Array)](inverse_depth: T) -> T:
     """By how much two inverse depths may differ and still be one surface."""
     return MATCHER_NOISE + ROUGHNESS_M * inverse_depth * inverse_depth
+
+
+def has_moved(now: Grid, then: Grid) -> bool:
+    """Whether a patch has come nearer or gone back, as a sleeve of the wall's colour may."""
+    nearest = cv2.max(now.inverse_depth, then.inverse_depth)
+    farthest = cv2.min(now.inverse_depth, then.inverse_depth)
+    differs = (farthest > 0) & (nearest - farthest > SMOOTH_SPREAD * tolerance(nearest))
+    return bool(erode(differs.view(np.uint8), 1).any())
 
 
 def find_surfaces(grid: Grid, imagers_m: tuple[float, float]) -> Surfaces | None:

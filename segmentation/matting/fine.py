@@ -6,7 +6,9 @@ import numpy as np
 
 from gpu_kernels import detail, fields, matting
 from gpu_kernels.backend import Array, tile_shape
+from gpu_kernels.cpu import sequential
 from segmentation.background.model import Background
+from segmentation.grid import Grid
 from segmentation.intake import Intake
 from segmentation.matting.perceptrons import Prior, load, prior_of
 from segmentation.person.detector import Detection
@@ -16,6 +18,7 @@ from segmentation.tuning import Tuning
 MEMORY_S = 0.08  # of a still edge
 NATURAL_CONTRAST = 1.1  # it undoes the blur of enlarging the quads, and clears faint haze
 HARDEST_CONTRAST = 8.0
+CHANGED = 5.0  # times the noise, over Y, U and V
 QUAD_NOISE = 1.2  # times a cell's
 # The perceptron is fitted at the default margin. Below it, colour is less and less corrected; at
 # either end, the threshold lies beyond every sureness.
@@ -38,73 +41,75 @@ class Fine:
         self._behind = backend.zeros((3, rows, columns), np.uint8)
         self._history = backend.zeros((3, *self.evidence.shape[1:]), np.uint8)
         self._tiles = np.full(tile_shape((rows, columns)), BOTH, np.uint8)
-        self._weights: dict[Prior, Array] = {}
+        self._priors: dict[Prior, Array] = {}
+        self._guide: tuple[Array, ...] = ()
+        self._decided_on = np.zeros((3, *intake.grid_shape), np.float32)
 
     @property
     def noise(self) -> float:
         return QUAD_NOISE * self._background.noise
 
     def refine(
-        self,
-        colors: Array,
-        cells: Array,
-        detection: Detection | None,
-        tuning: Tuning,
-        elapsed_s: float,
+        self, colors: Array, cells: Array, detection: Detection | None, tuning: Tuning, grid: Grid
     ) -> None:
         """`colors` and `cells` hold the fields on the grid, the zone first among the latter."""
-        intake, backend, step = self._intake, self._intake.backend, self.step
-        run, upload, quads = backend.run, backend.upload, intake.planes.u.shape
-        wide, evidence, history, behind = self.fields, self.evidence, self._history, self._behind
-        if (prior := prior_of(detection)) not in self._weights:
-            self._weights[prior] = backend.keep(np.vstack(load(prior, "quads")))
+        backend, quads = self._intake.backend, self.decider.shape
+        if (prior := prior_of(detection)) not in self._priors:
+            self._priors[prior] = backend.keep(np.vstack(load(prior, "quads")))
+        self._weights = self._priors[prior]
+        self._parameters = backend.upload("parameters", self._parameters_for(tuning, grid))
+        self._guide = ()
+        if detection and detection.guide is not None:
+            place = self._place(detection, detection.guide.shape[1:])
+            self._guide = backend.upload("guide", detection.guide), backend.upload("place", place)
 
         sides = (cells[0] < 1).view(np.uint8) + 2 * (cells[0] > 0).view(np.uint8)
         tiles = flags_in_tiles(sides, quads)
         for side, level in ((ROOM, 0), (SPEAKER, 255)):
-            left = upload(f"left {side}", _mask((tiles == side) & (self._tiles != side)))
-            run(
-                matting.settle,
-                quads,
-                evidence,
-                history,
-                self.alpha,
-                self.decider,
-                level,
-                tiles=left,
-            )
-        self._tiles = tiles
+            left = backend.upload(f"left {side}", _mask((tiles == side) & (self._tiles != side)))
+            filled = self.evidence, self._history, self.alpha, self.decider
+            backend.run(matting.settle, quads, *filled, level, tiles=left)
+        self._tiles, self.crossed = tiles, backend.upload("crossed", _mask(tiles == BOTH))
 
-        crossed = self.crossed = upload("crossed", _mask(tiles == BOTH))
-        bands = upload("bands", tiles_read_by(_mask(tiles == BOTH), wide.shape[1], step))
-        parameters = upload("parameters", self._parameters(tuning, elapsed_s))
-        given = upload("colors", colors), upload("cells", cells)
+        bands = tiles_read_by(_mask(tiles == BOTH), self.fields.shape[1], self.step)
+        given = backend.upload("colors", colors), backend.upload("cells", cells), self.fields
+        step, bands = cells.shape[2] / quads[1], backend.upload("bands", bands)
+        backend.run(fields.widen_fields, self.fields.shape[1:], *given, step, tiles=bands)
+        self._decided_on[:] = grid.color
+        self._decide(self.crossed)
+
+    def follow(self, grid: Grid) -> None:
+        """With the same fields. A tile whose colours have not changed keeps its alpha."""
+        changed = _note_changes(grid.color, self._decided_on, CHANGED * self._background.noise)
+        tiles = flags_in_tiles(changed, self.decider.shape) & (self._tiles == BOTH)
+        self._decide(self._intake.backend.upload("changed", tiles))
+
+    def _decide(self, tiles: Array) -> None:
+        intake, run, quads = self._intake, self._intake.backend.run, self.decider.shape
+        evidence, history, behind = self.evidence, self._history, self._behind
+        if self._guide:
+            run(matting.read_detail, quads, *intake.quads, *self._guide, self._detail, tiles=tiles)
+        read = *intake.quads, self._background.plate.planes, self._detail, self.fields
         run(
-            fields.widen_fields,
-            wide.shape[1:],
-            *given,
-            wide,
-            cells.shape[2] / quads[1],
-            tiles=bands,
+            matting.weigh_colors,
+            quads,
+            *read,
+            self._parameters,
+            evidence,
+            behind,
+            self.step,
+            tiles=tiles,
         )
-        if detection and detection.guide is not None:
-            guide = upload("guide", detection.guide)
-            place = upload("place", self._place(detection, guide.shape[1:]))
-            run(
-                matting.read_detail, quads, *intake.quads, guide, place, self._detail, tiles=crossed
-            )
-        read = *intake.quads, self._background.plate.planes, self._detail, wide, parameters
-        run(matting.weigh_colors, quads, *read, evidence, behind, step, tiles=crossed)
         luma, u, v = intake.planes
-        weighed = evidence, wide, self._weights[prior], parameters, behind
-        made = history, self.decider, u, v
-        run(matting.decide, quads, *weighed, *made, step, tiles=crossed)
-        pairs = luma.view(np.uint16), self.alpha.view(np.uint16)
-        run(detail.finish, quads, history, behind, wide, parameters, *pairs, step, tiles=crossed)
+        weighed = evidence, self.fields, self._weights, self._parameters, u, v
+        run(matting.decide, quads, *weighed, history, self.decider, self.step, tiles=tiles)
+        decided = history, behind, self.fields, self._parameters
+        made = luma.view(np.uint16), u, v, self.alpha.view(np.uint16)
+        run(detail.finish, quads, *decided, *made, self.step, tiles=self.crossed)
 
-    def _parameters(self, tuning: Tuning, elapsed_s: float) -> Array:
+    def _parameters_for(self, tuning: Tuning, grid: Grid) -> Array:
         contrast = NATURAL_CONTRAST * (HARDEST_CONTRAST / NATURAL_CONTRAST) ** tuning.hardness
-        memory = exp(-elapsed_s / MEMORY_S)
+        memory = exp(-grid.elapsed_s / MEMORY_S)
         margin = [np.interp(tuning.margin, MARGINS, one) for one in (THRESHOLDS, CORRECTIONS)]
         return np.array([*margin, contrast, tuning.feather, self.noise, memory], np.float32)
 
@@ -115,6 +120,19 @@ class Fine:
         steps = per_cell * self._intake.grid_shape / self._detail.shape
         first = (steps - 1) / 2 - per_cell * (window.top, window.left)
         return np.array([*first, *steps, detection.gain], np.float32)
+
+
+@sequential
+def _note_changes(color: Array, last: Array, least: float) -> Array:
+    """The cells that have changed since `last`, which is brought up to date in those."""
+    changed = np.empty(color.shape[1:], np.uint8)
+    for y in range(color.shape[1]):
+        for x in range(color.shape[2]):
+            change = abs(color[0, y, x] - last[0, y, x]) + abs(color[1, y, x] - last[1, y, x])
+            changed[y, x] = change + abs(color[2, y, x] - last[2, y, x]) > least
+            for channel in range(3):
+                last[channel, y, x] = color[channel, y, x] if changed[y, x] else last[channel, y, x]
+    return changed
 
 
 def _mask(chosen: Array) -> Array:

@@ -1,5 +1,7 @@
 """From a prior on the grid to the matte: first by cells, then by quads and pixels in the zone."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gpu_kernels.backend import Array
@@ -7,6 +9,7 @@ from gpu_kernels.cpu import sequential
 from gpu_kernels.fields import COLOR_FIELDS, FIELDS
 from gpu_kernels.maths import clamp, ramp, real
 from segmentation.background.model import Background
+from segmentation.grid import Grid
 from segmentation.intake import Intake
 from segmentation.matte import Head, Matte
 from segmentation.matting.coarse import Coarse
@@ -59,10 +62,17 @@ class Refiner:
         reached = dilate(speaker, FURTHEST_CELLS) & allowed
         _mark(coarse.alpha, spread, coarse.wisps, detailed, reached, *self._cells)
         self._lap("cells")
-        self.fine.refine(coarse.colors.fields, self._cells, detection, tuning, grid.elapsed_s)
+        self.fine.refine(coarse.colors.fields, self._cells, detection, tuning, grid)
         self._intake.backend.flush()
         self._lap("edge")
         return Matte(self._intake.planes, self.fine.alpha, grid, speaker, heads, seen.cues)
+
+    def follow(self, last: Matte, grid: Grid) -> Matte:
+        """For a frame in which the outline has only drifted. All on the grid is kept."""
+        self.fine.follow(grid)
+        self._intake.backend.flush()
+        self._lap("edge")
+        return replace(last, grid=grid)
 
     def nobody(self, seen: Observation, lacking: str) -> Matte:
         self.zone[:] = 0

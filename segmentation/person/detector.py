@@ -6,21 +6,16 @@ It needs nothing from the later steps, so it can work a frame ahead of them on a
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array
 from segmentation.frame import Frame
 from segmentation.grid import Window, grid_shape
-from segmentation.morphology import blur, dilate, erode, opened
+from segmentation.morphology import blur, dilate, opened
 from segmentation.person.crop import crop, input_shape, on_grid, reframed, window_around
+from segmentation.person.keyframe import Keyframe, thumbnail
 from segmentation.person.networks import Network, Networks
-from segmentation.regions import area
 
-# A cell has changed by this many levels, or by this many times the median change if that is more.
-CHANGE_LEVELS, CHANGE_MEDIANS = 7, 5
-STILL_CELLS, OLDEST_S = 6, 0.2  # with so few changed, an answer holds for this long
-CORE_CELLS = 4  # this far inside a person, a change can't move the outline
 # The window holds all that was a person or has moved lately, with a margin in frame heights.
 LATELY_S, MARGIN, LEAST_MARGIN = 1.5, 0.1, 0.05
 SHRINK_BELOW = 0.8  # of its area
@@ -50,25 +45,26 @@ class Detector:
         self._window = Window(0, 0, *self._shape)
         self._state: Sequence[Array] = []
         self._sense = -1  # -1: the last picture was mirrored
-        self._inferred_s = -np.inf
-        self._inferred_on: Array = np.zeros((*self._shape, 3), np.uint8)
+        self._keyframe: Keyframe | None = None
+        self._started_s = 0.0
         self._needed_s = np.full(self._shape, -np.inf)
 
     def detect(self, frame: Frame, networks: Networks) -> Detection:
-        small = cv2.resize(frame.color, (4 * self._shape[1], 4 * self._shape[0]))
-        small = cv2.resize(small, self._shape[::-1], interpolation=cv2.INTER_AREA)
-        if self._last is None or self._last.networks.matting is not networks.matting:
-            # The whole frame, to find out where to look closer.
-            self._state, changed = [], np.ones(self._shape, np.uint8)
-            self._window = Window(0, 0, *self._shape)
-            self._infer(frame, networks, self._window, changed)
-        else:
-            changed = _changed(small, self._inferred_on)
-            if _still_holds(self._last, changed, frame.time_s - self._inferred_s):
+        """While the last answer holds, it returns that very object."""
+        small, now_s = thumbnail(frame.color, self._shape), frame.time_s
+        if self._last and self._keyframe and self._last.networks.matting is networks.matting:
+            changed, holds = self._keyframe.compare(small, now_s)
+            if holds:
                 return self._last
-            self._needed_s[opened(changed, 1) > 0] = frame.time_s
-        self._inferred_s, self._inferred_on = frame.time_s, small
-        return self._infer(frame, networks, self._window_at(frame.time_s), changed)
+            self._needed_s[opened(changed, 1) > 0] = now_s
+        else:  # the whole frame, to find out where to look closer
+            self._state, self._started_s = [], now_s
+            self._window = Window(0, 0, *self._shape)
+            changed = np.ones(self._shape, np.uint8)
+            self._infer(frame, networks, self._window, changed)
+        detection = self._infer(frame, networks, self._window_at(now_s), changed)
+        self._keyframe = Keyframe(small, detection.person, now_s, now_s - self._started_s)
+        return detection
 
     def _window_at(self, time_s: float) -> Window:
         """It stays put while it can, as each move blurs the network's memory."""
@@ -112,16 +108,5 @@ class Detector:
             return self._state
         shapes = [(shape[0] >> level, shape[1] >> level) for level in range(1, 5)]
         maps = zip(self._state, shapes, strict=True)
-        return [reframed(state, self._last.window, window, shape) for state, shape in maps]
-
-
-def _changed(now: Array, then: Array) -> Array:
-    red, green, blue = cv2.split(cv2.absdiff(now, then))
-    change = cv2.max(cv2.max(red, green), blue)
-    limit = max(CHANGE_LEVELS, CHANGE_MEDIANS * float(np.median(change[::5, ::5])))
-    return (change > min(limit, 3 * CHANGE_LEVELS)).view(np.uint8)
-
-
-def _still_holds(last: Detection, changed: Array, age_s: float) -> bool:
-    core = erode(last.person, CORE_CELLS)
-    return age_s < OLDEST_S and area(changed & ~core) < STILL_CELLS
+        old = self._last.window
+        return [np.array([reframed(one, old, window, to) for one in state]) for state, to in maps]

@@ -23,7 +23,7 @@ class Inference(NamedTuple):
     # A guided filter's slope and offset, 2 x that shape. At any resolution, alpha is the slope
     # times the mean of red, green and blue, plus the offset.
     guide: Array
-    state: Sequence[Array]  # recurrent: maps of the input, each rows x columns x channels
+    state: Sequence[Array]  # recurrent: maps of the input, each channels x rows x columns
 
 
 class MattingNetwork(Protocol):

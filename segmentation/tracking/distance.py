@@ -28,25 +28,26 @@ class Distance:
     def follow(self, seen: Observation, shown: Array, behind: Array, is_chosen: bool) -> float:
         grid, surfaces = seen.grid, seen.surfaces
         is_waiting = surfaces and not shown.any() and area(behind & surfaces.clear) > LEAST_CELLS
-        self._waiting_s = self._waiting_s + grid.elapsed_s if is_waiting else 0.0
-        self._blind_s = 0.0 if surfaces else self._blind_s + grid.elapsed_s
+        self._waiting_s = self._waiting_s + seen.interval_s if is_waiting else 0.0
+        self._blind_s = 0.0 if surfaces else self._blind_s + seen.interval_s
         if self._waiting_s > STAND_IN_S or self._blind_s > DROPOUT_S:
             self.depth_m = 0.0
         elif surfaces:
             measured = shown & surfaces.smooth
-            trunk = self._trunk(grid, measured, is_chosen)
+            trunk = self._trunk(seen, measured, is_chosen)
             if self.depth_m and area(trunk) >= LEAST_CELLS:
                 self.depth_m = 1 / fraction(grid.inverse_depth, trunk)
             elif area(measured) >= max(LEAST_CELLS, area(shown) / 5):
                 self.depth_m = _most_prominent_m(grid, measured)
         return self.depth_m
 
-    def _trunk(self, grid: Grid, measured: Array, is_chosen: bool) -> Array:
+    def _trunk(self, seen: Observation, measured: Array, is_chosen: bool) -> Array:
         """By mean shift, so that a hand before the lens does not pull it along."""
+        grid = seen.grid
         rival: Array = measured & (grid.depth_m < self.depth_m - ARM_M)
         rival_m2 = area(rival) * (fraction(grid.depth_m, rival) / grid.focal) ** 2
         has_rival = rival_m2 > 2 * TRUNK_M2 and not is_chosen
-        self._rival_s = self._rival_s + grid.elapsed_s if has_rival else 0.0
+        self._rival_s = self._rival_s + seen.interval_s if has_rival else 0.0
         if self._rival_s > TAKEOVER_S:
             return rival
         off_m = abs(grid.depth_m - self.depth_m)

@@ -33,7 +33,7 @@ class InHand:
         self._age_s = self._gripped_s = 0.0
 
     def find(self, seen: Observation, shown: Array, before: People) -> Array:
-        self._age_s += seen.grid.elapsed_s
+        self._age_s += seen.interval_s
         free = 1 - dilate(shown, 1)
         things = self._follow_brought(seen, free, before)
         is_young = self._age_s < YOUNG_S

@@ -76,7 +76,7 @@ class Tracker:
         entering = np.zeros_like(self.lost)
         if seen.surfaces:
             entering = silhouettes.entering(seen, seen.surfaces)
-        self._entering_s = self._entering_s + seen.grid.elapsed_s if entering.any() else 0.0
+        self._entering_s = self._entering_s + seen.interval_s if entering.any() else 0.0
         is_alone = area(self.people.shown & ~dilate(entering, ENTERING_CELLS)) < SMALLEST_CELLS
         return entering & (is_alone and self._entering_s < ENTERING_S)
 

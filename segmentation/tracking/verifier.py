@@ -102,5 +102,5 @@ def _free(seen: Observation, body: Array, unknown: float) -> float:
     near = seen.grid.inverse_depth
     own = erode(np.where(measured, near, np.float32(100)), 6)
     around = (dilate(body, 4) - dilate(body, 2)) & (own < 100)
-    is_further = near < own - 2 * tolerance(own)  # type: ignore[arg-type]
+    is_further = near < own - 2 * tolerance(own)
     return fraction(is_further.view(np.uint8), around) if around.any() else unknown

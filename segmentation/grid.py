@@ -5,9 +5,11 @@ from functools import cached_property
 from math import sqrt
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array
+from segmentation.skin import skin_hue
 
 # 160x90 at 16:9: a finger at arm's length is still a cell wide.
 CELLS = 14_400
@@ -54,6 +56,16 @@ class Grid:
     @property
     def shape(self) -> tuple[int, int]:
         return self.color.shape[1], self.color.shape[2]
+
+    @cached_property
+    def skin(self) -> Array:
+        return skin_hue(self.color).view(np.uint8)
+
+    @cached_property
+    def tint(self) -> Array:
+        """The average U and V, for each level of Y."""
+        luma, blue, red = (cv2.mean(plane)[0] for plane in self.color)
+        return np.array([0, blue, red], np.float32).reshape(3, 1, 1) / np.float32(luma + 1)
 
     @cached_property
     def depth_m(self) -> Array:

@@ -1,5 +1,7 @@
 """A frame against a model of the room, cell by cell."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +31,8 @@ class Model(NamedTuple):
         return cls(np.zeros((3, *shape), np.float32), *np.zeros((2, *shape), np.float32))
 
 
-class Comparison(NamedTuple):
+@dataclass(frozen=True)
+class Comparison:
     """Each mask is 0 where the frame or the model does not say."""
 
     nearer: Array  # something has come in front of the room
@@ -42,19 +45,19 @@ class Comparison(NamedTuple):
     changed: float  # the fraction of the room that differs, as when the camera moves
     is_calm: bool = False  # little has changed lately, so a difference is something that moved
 
-    @property
+    @cached_property
     def arrived(self) -> Array:
         """It differs in colour, and depth does not say that it is the room all the same."""
         arrived: Array = self.unlike & ~self.level
         return arrived
 
-    @property
+    @cached_property
     def moved(self) -> Array:
         """The edges of whatever has moved against the room."""
         moved: Array = self.shifted & dilate(self.unlike, 1) & self.is_calm
         return moved
 
-    @property
+    @cached_property
     def known(self) -> Array:
         """It has the room's colour, where that is well known."""
         known: Array = self.alike & (self.model.seen >= 1)

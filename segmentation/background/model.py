@@ -1,6 +1,7 @@
 """The background model: a running mean of each cell's colour and depth."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -59,7 +60,7 @@ class Background:
         comparison = compare(grid, self.model, self.noise, self._steady)
         if fits and comparison.changed < self._lost_from:
             self._upset_s = grid.time_s if comparison.changed > CALM_BELOW else self._upset_s
-            return comparison._replace(is_calm=grid.time_s - self._upset_s > CALM_AFTER_S)
+            return replace(comparison, is_calm=grid.time_s - self._upset_s > CALM_AFTER_S)
         self._upset_s = grid.time_s
         self.forget(np.ones(grid.shape, np.uint8))
         self.scan_fits, nothing = False, np.zeros(grid.shape, np.uint8)

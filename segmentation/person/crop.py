@@ -36,7 +36,7 @@ def crop(color: Array, window: Window, shape: tuple[int, int]) -> tuple[Array, f
     """RGB from 0 to 1, and the gain by which a dark window has been brightened."""
     frame = Window(0, 0, *grid_shape(color.shape))
     rgb = reframed(color, frame, window, (2 * shape[0], 2 * shape[1]))
-    rgb = cv2.resize(rgb, shape[::-1], interpolation=cv2.INTER_AREA)  # less noise and aliasing
+    rgb = cv2.resize(rgb, shape[::-1])  # less noise and aliasing
     gain = min(max(255 * WELL_LIT / (cv2.mean(rgb)[1] + 1), 1), MOST_GAIN)
     return cv2.convertScaleAbs(rgb, alpha=gain) / np.float32(255), gain
 

@@ -6,6 +6,7 @@ It needs nothing from the later steps, so it can work a frame ahead of them on a
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from gpu_kernels.backend import Array
@@ -44,7 +45,7 @@ class Detector:
         self._last: Detection | None = None
         self._window = Window(0, 0, *self._shape)
         self._state: Sequence[Array] = []
-        self._sense = -1  # -1: the last picture was mirrored
+        self._mirrors = True
         self._keyframe: Keyframe | None = None
         self._started_s = 0.0
         self._needed_s = np.full(self._shape, -np.inf)
@@ -92,9 +93,9 @@ class Detector:
     def _light(self, network: Network, rgb: Array, window: Window, changed: Array) -> Array:
         """MediaPipe's network has no memory, and errs differently on the mirror image. So it gets
         each in turn, and its answers are averaged where the picture is still."""
-        self._sense = -self._sense
-        alpha = network(np.ascontiguousarray(rgb[:, :: self._sense]))[0][:, :: self._sense, 0]
-        probability = on_grid(np.ascontiguousarray(alpha), window, self._shape)
+        self._mirrors = not self._mirrors
+        alpha = cv2.flip(network(cv2.flip(rgb, 1))[0], 1) if self._mirrors else network(rgb)[0]
+        probability = on_grid(alpha, window, self._shape)
         if self._last:
             kept = LIGHT_MEMORY * blur(1 - dilate(changed, 1), 0.8)
             probability += kept * (self._last.probability - probability)

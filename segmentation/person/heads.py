@@ -97,9 +97,7 @@ def _skin(head: Spot, grid: Grid) -> tuple[Array, int]:
     bottom, right = max(int(head.y + head.radius), 0), max(int(head.x + head.radius) + 1, 0)
     square = grid.color[:, top:bottom, left:right]
     # Under a coloured lamp, skin has its hue only once the room's average tint is taken out.
-    tint = grid.color.mean((1, 2), keepdims=True) / (grid.color[0].mean() + 1)
-    tint[0] = 0
-    return skin_hue(square) | skin_hue(square - tint * square[0]), left
+    return skin_hue(square) | skin_hue(square - grid.tint * square[0]), left
 
 
 def _height(spot: Spot) -> float:

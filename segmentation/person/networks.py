@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from gpu_kernels.backend import Array
 
-BEST_PIXELS, FINEST_PIXELS = 72_000, 160_000  # of the matting network's input
+BEST_PIXELS, FINEST_PIXELS = 82_000, 170_000  # of the matting network's input
 
 
 class Network(Protocol):

@@ -11,7 +11,6 @@ from segmentation.depth.surfaces import Surfaces
 from segmentation.morphology import closed, dilate, erode, opened
 from segmentation.observation import Observation
 from segmentation.regions import Regions, area, joined
-from segmentation.skin import skin_hue
 from segmentation.tracking.in_hand import InHand
 from segmentation.tracking.people import ARM_M, BUST_M2, TRUNK_M, People
 
@@ -107,6 +106,6 @@ def _has_moved_edges(seen: Observation, things: Regions) -> Array:
 
 def _is_bare_arm(seen: Observation, things: Regions, people: People) -> Array:
     radius = round(ARM_RADIUS_M * seen.grid.focal / people.depth_m)
-    is_thin = ~things.touch(erode((things.labels > 0).view(np.uint8), radius))
-    is_bare: Array = is_thin & (things.mean(skin_hue(seen.grid.color)) > BARE) & ~things.rising
+    is_thin = ~things.touch(erode(things.cells(things.areas > 0), radius))
+    is_bare: Array = is_thin & (things.mean(seen.grid.skin) > BARE) & ~things.rising
     return is_bare & (not seen.scanned)

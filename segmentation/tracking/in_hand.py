@@ -11,7 +11,6 @@ from segmentation.morphology import closed, dilate, erode, opened
 from segmentation.observation import Observation
 from segmentation.person.heads import head_candidates
 from segmentation.regions import Regions, area
-from segmentation.skin import skin_hue
 from segmentation.tracking.people import People, cells_per_m
 
 LEAST_CELLS, LARGEST_M2 = 50, 0.08
@@ -74,15 +73,16 @@ def _gripped(seen: Observation, mask: Array, shown: Array) -> Array:
     """The things that are held up: above the speaker's middle, and touched from below by skin
     that is not that of the head or the neck."""
     scale = cells_per_m(seen.grid, shown, 0)
-    skin = opened(shown & skin_hue(seen.grid.color), 1)
+    skin = opened(shown & seen.grid.skin, 1)
     for head in head_candidates(shown, scale):
         left, right = (max(round(head.x + side * 2 * head.radius), 0) for side in (-1, 1))
         skin[: max(round(head.y + NECK_RADII * head.radius), 0), left:right] = 0
-    things = Regions(mask)
-    is_lower = np.arange(len(mask))[:, None] > things.centres[things.labels, 1]
-    is_held = things.touch(dilate(skin, 4) & is_lower)
-    is_held &= things.centres[:, 1] < shown.nonzero()[0].mean()
-    return things.cells(is_held & (things.areas < LARGEST_M2 * scale**2))
+    things, beside_skin = Regions(mask), dilate(skin, 4)
+    middles = things.top + things.rows // 2
+    is_held = (middles < shown.nonzero()[0].mean()) & (things.areas < LARGEST_M2 * scale**2)
+    for n in np.flatnonzero(is_held):
+        is_held[n] = (things.only(n) & beside_skin)[middles[n] :].any()
+    return things.cells(is_held)
 
 
 def _plain(seen: Observation) -> Array:

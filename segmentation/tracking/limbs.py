@@ -10,7 +10,6 @@ from segmentation.observation import Observation
 from segmentation.person.face import find_face
 from segmentation.person.heads import Spot
 from segmentation.regions import Regions, area
-from segmentation.skin import skin_hue
 from segmentation.tracking.people import ARM_M, People, cells_per_m
 
 SLEEVE_M = 0.15  # a hand whose sleeve the network has missed is this close to the rest
@@ -26,7 +25,7 @@ def find(
     scale = cells_per_m(seen.grid, speakers.shown, speakers.depth_m)
     could_be = bodies.touch(dilate(speakers.shown, round(ARM_M * scale / 2)))
     could_be &= bodies.areas < LARGEST * area(speakers.shown)
-    skin = skin_hue(seen.grid.color).view(np.uint8)
+    skin = seen.grid.skin
     is_doubtful = bodies.at_side | bodies.touch(strangers) | ~bodies.rising
     is_new = could_be & ~was_shown & (bodies.mean(skin) > np.where(is_doubtful, BARE, SOME_SKIN))
     is_new &= bodies.rising | bodies.touch(dilate(speakers.shown, round(SLEEVE_M * scale)))
@@ -41,6 +40,7 @@ def _is_face(seen: Observation, skin: Array) -> bool:
         return False
     patches = Regions(skin)
     largest = patches.areas.argmax()
-    x, y = patches.centres[largest].tolist()
+    x = float(patches.left[largest] + patches.columns[largest] / 2)
+    y = float(patches.top[largest] + patches.rows[largest] / 2)
     spot = Spot(x, y, sqrt(patches.areas[largest] / pi))
     return find_face(seen.detection.networks.face, seen.frame, spot) is not None

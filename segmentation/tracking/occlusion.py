@@ -11,7 +11,6 @@ from gpu_kernels.backend import Array
 from segmentation.morphology import dilate, erode, opened
 from segmentation.observation import Observation
 from segmentation.regions import Regions, area
-from segmentation.skin import skin_hue
 from segmentation.tracking.people import People
 
 LEAST_CELLS = 80  # of a bystander who matters
@@ -35,7 +34,7 @@ class Occlusion:
         own = self._outline_now(seen.grid.color[0])
         parts = Regions(opened(person & ~dilate(own, 1), 1))
         continues = parts.touch(dilate(self.strangers, 2))
-        is_hand = parts.mean(skin_hue(seen.grid.color)) > HAND_SKIN
+        is_hand = parts.mean(seen.grid.skin) > HAND_SKIN
         emerges = ~is_hand & (area(self.strangers) < LEAST_CELLS)
         theirs: Array = dilate(parts.cells(continues | emerges), 2) & person & ~own
         is_behind = is_chosen or before.depth_m or area(theirs) < OVERTAKING * area(own)

@@ -86,7 +86,7 @@ class Verifier:
         # It is unreliable on a person who is cut by the frame's edge. There, depth may vouch.
         for n in np.flatnonzero(asked & bodies.at_side & (sureness > CERTAIN)):
             if _free(seen, bodies.only(n), 0) > 0.5:
-                self._verdict[bodies.labels == n] = 1
+                self._verdict[bodies.only(n) > 0] = 1
 
 
 def _is_coming_in(seen: Observation, bodies: Regions) -> Array:

@@ -17,10 +17,15 @@ analysis = Analysis(
     pathex=[str(ROOT)],
     # Sources and methods are imported by name, from their tables.
     hiddenimports=[module for package in PACKAGES for module in collect_submodules(package)],
-    # OpenVINO loads its model readers and its CPU plug-in by name.
-    binaries=collect_dynamic_libs("openvino", search_patterns=["*.dll", "*.dylib", "*.so*"]),
+    # The two runtimes load their plug-ins by name.
+    binaries=[
+        library
+        for package in ("openvino", "onnxruntime_ep_webgpu")
+        for library in collect_dynamic_libs(package, search_patterns=["*.dll", "*.dylib", "*.so*"])
+    ],
     datas=[file for package in PACKAGES for file in collect_data_files(package)]
-    + copy_metadata("downstage"),
+    + copy_metadata("downstage")
+    + copy_metadata("onnxruntime-ep-webgpu"),
     # Numba caches a kernel in NUMBA_CACHE_DIR only if its source file exists.
     module_collection_mode=dict.fromkeys(PACKAGES, "pyz+py"),
     excludes=["cuda", "cupy", "numba_cuda", "nvidia", "mypy", "tkinter"],

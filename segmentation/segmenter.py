@@ -25,7 +25,7 @@ from segmentation.stopwatch import Stopwatch
 from segmentation.tuning import Tuning
 from segmentation.views import View, draw
 
-LONGEST_REST_S = 0.25  # the room is learned, and a doubt runs out, also while all is still
+LONGEST_REST_S = 0.2  # the room is learned, and a doubt runs out, also while all is still
 SCAN_FRAMES = 8  # more would hardly lower the noise, and they are kept for a change of method
 
 

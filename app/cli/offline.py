@@ -1,6 +1,8 @@
 """What the offline commands share: the frames they read and the processor they start from."""
 
 import sys
+from collections.abc import Generator, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from numba.core import event
@@ -56,7 +58,19 @@ class Job:
             raise
 
     def process(self, frame: Frame) -> tuple[Picture, Matte]:
-        picture, matte = self.processor.process(frame, self.settings)
+        return self._noted(*self.processor.process(frame, self.settings))
+
+    def process_all(self, frames: Iterable[Frame]) -> Generator[tuple[Frame, Picture, Matte]]:
+        """The same pictures, with the network a frame ahead on a thread of its own."""
+        with ThreadPoolExecutor(1, "network") as network:
+            begun = (network.submit(self.processor.detect, one, self.settings) for one in frames)
+            coming = next(begun, None)
+            while coming:
+                current, coming = coming, next(begun, None)
+                detected = current.result()
+                yield detected.frame, *self._noted(*self.processor.finish(detected, self.settings))
+
+    def _noted(self, picture: Picture, matte: Matte) -> tuple[Picture, Matte]:
         stage = self.processor.stage
         is_aside = self.settings.room is not None and Cue.SCAN not in matte.cues
         for problem in matte.lacking, stage.problem, SCAN_SET_ASIDE * is_aside:
@@ -93,7 +107,7 @@ def scan_for(settings: Settings, size: tuple[int, int]) -> list[Frame]:
     return scan
 
 
-def networks_for(settings: Settings) -> Networks | None:
+def networks_for(settings: Settings, threads: int = 1) -> Networks | None:
     """Only a quality or a device that was asked for by name is worth ending the command for."""
     networks = None
     try:
@@ -101,7 +115,7 @@ def networks_for(settings: Settings) -> Networks | None:
         if networks and settings.quality != "light":
             pixels = FINEST_PIXELS if settings.quality == "finest" else BEST_PIXELS
             model = weights.fetch(weights.RVM, settings.models)
-            matting = open_gpu(model, settings.network_device) or Rvm(model)
+            matting = open_gpu(model, settings.network_device) or Rvm(model, threads)
             networks = replace(networks, matting=matting, matting_pixels=pixels)
     except UserError as error:
         if settings.quality in ("best", "finest") or settings.network_device == "gpu":

@@ -1,5 +1,6 @@
 """`downstage render`."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
@@ -41,13 +42,13 @@ def render(
             for path, opener in ((output, _open_result), (alpha, _open_alpha))
             if path
         ]
-        job.processor.segmenter.networks = networks_for(settings)
+        job.processor.segmenter.networks = networks_for(settings, os.process_cpu_count() or 1)
         clip = Clip(source, seconds)
         frames = stack.enter_context(closing(clip.frames_read_ahead()))
+        processed = stack.enter_context(closing(job.process_all(frames)))
 
         def results() -> Iterator[tuple[float, list[Array]]]:
-            for frame in with_progress(frames, "Rendering", clip.count):
-                picture, matte = job.process(frame)
+            for frame, picture, matte in with_progress(processed, "Rendering", clip.count):
                 yield frame.time_s, [take(picture, matte) for take, _ in outputs]
 
         for time_s, taken in retimed(results(), source.fps, settings.fps):

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from app.networks import weights
 from app.networks.mediapipe import LiteNetwork
-from app.networks.rvm import Rvm
 from segmentation.person.networks import Networks
 
 
@@ -20,4 +19,6 @@ def fetch_light(models: Path | None) -> Networks:
 
 def fetch_networks(models: Path | None) -> Networks:
     """All that the best quality needs, on the CPU."""
+    from app.networks.rvm import Rvm  # it brings Numba, which the GPU's processes do without
+
     return replace(fetch_light(models), matting=Rvm(weights.fetch(weights.RVM, models)))

@@ -13,9 +13,9 @@ import numpy as np
 
 from app.errors import UserError
 from app.helper import Helper
+from app.networks.adapters import ALLOW_SOFTWARE, Adapter
 from app.networks.gpu import GpuRvm
 from app.networks.rvm import Rvm
-from app.networks.webgpu import ALLOW_SOFTWARE, Adapter
 from app.settings import NetworkDevice, Settings
 from app.sources.demo import Demo
 from app.trials import Trial, Verdict
@@ -44,7 +44,7 @@ def open_gpu(model: bytes, choice: NetworkDevice) -> GpuRvm | None:
 
 def adapter_at_hand() -> Adapter | None:
     try:
-        with closing(Helper("app.networks.webgpu:find_adapter")) as helper:
+        with closing(Helper("app.networks.adapters:find_adapter")) as helper:
             adapter: Adapter | None = helper.result(FINDING_S)
     except Exception as error:  # the driver may also have crashed, or hung
         logging.getLogger(__name__).info("No GPU for the network: %s", error)

@@ -11,9 +11,9 @@ from importlib.resources import files
 
 import numpy as np
 
-from app.networks.rvm_graph import STATE_CHANNELS, Graph, openvino
+from app.networks.rvm_graph import Graph, openvino
 from gpu_kernels.backend import Array
-from segmentation.person.networks import Inference
+from segmentation.person.networks import Inference, state_shapes
 
 SPANS = files(__package__) / "rvm_spans.npz"
 
@@ -43,7 +43,4 @@ class Rvm:
 
 
 def blank_state(shape: tuple[int, ...]) -> list[Array]:
-    return [
-        np.zeros((channels, shape[0] >> level, shape[1] >> level), np.float32)
-        for level, channels in enumerate(STATE_CHANNELS, 1)
-    ]
+    return [np.zeros(maps, np.float32) for maps in state_shapes(shape)]

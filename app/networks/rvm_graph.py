@@ -12,9 +12,9 @@ import numpy as np
 
 from app.networks.rvm_refiner import GREY, Refiner
 from gpu_kernels.backend import Array
+from segmentation.person.networks import STATE_CHANNELS
 
 Node = Any  # of OpenVINO's graph
-STATE_CHANNELS = 16, 20, 40, 64
 # The published file numbers its tensors and its convolutions.
 REDUCED, BYPASS, BOTTLENECK = "389", "605", "606"
 BOTTLENECK_GRU, OUTPUT_BLOCK, PROJECTION = (176, 181), (290, 292), 294
@@ -82,7 +82,7 @@ class Graph:
         return self._convolve(parts[0], None, *self.layer(PROJECTION)), parts[0]
 
     def _enlarged(self, parts: list[Node]) -> Node:
-        maps, twice = self._ops.concat(parts, 1), np.float32([2, 2])
+        maps, twice = self._ops.concat(parts, 1), np.full(2, 2, np.float32)
         return self._ops.interpolate(maps, twice, "linear_onnx", "scales", axes=[2, 3])
 
     def _fuse_activations(self, nodes: list[Node]) -> None:

@@ -7,37 +7,18 @@ import os
 from itertools import count
 from math import prod
 from time import process_time
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from app.networks.rvm_graph import REDUCED, STATE_CHANNELS
+from app.networks.adapters import ALLOW_SOFTWARE
 from gpu_kernels.backend import Array
+from segmentation.person.networks import state_shapes
 
-ALLOW_SOFTWARE = "ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER"
-KINDS = "DiscreteGPU", "IntegratedGPU", "Unknown", "CPU"  # in the order that the plug-in prefers
-ALPHA, SLOPES, OFFSETS = "754", "777", "779"  # the published file numbers its tensors
+# The published file numbers its tensors.
+REDUCED, ALPHA, SLOPES, OFFSETS = "389", "754", "777", "779"
 STATE_IN = "r1i", "r2i", "r3i", "r4i"
 STATE_OUT = "r1o", "r2o", "r3o", "r4o"
-
-
-class Adapter(NamedTuple):
-    name: str
-    driver: str
-    is_software: bool
-
-
-def find_adapter() -> Adapter | None:
-    """The one that the plug-in will take, whose name and driver only wgpu tells."""
-    import wgpu
-    from wgpu.backends.wgpu_native.extras import set_instance_extras
-
-    set_instance_extras(backends=["DX12" if os.name == "nt" else "Primary"])
-    found = [adapter.info for adapter in wgpu.gpu.enumerate_adapters_sync()]
-    if not found:
-        return None
-    info = min(found, key=lambda info: KINDS.index(info["adapter_type"]))
-    return Adapter(info["device"], info["description"], info["adapter_type"] == "CPU")
 
 
 class Exchange:
@@ -47,10 +28,7 @@ class Exchange:
         self._free = np.frombuffer(memory, np.float32)
         self.rgb = self._take(*shape, 3)
         self.answer = self._take(3, *shape)  # alpha, slope and offset
-        self.state = [
-            self._take(channels, shape[0] >> level, shape[1] >> level)
-            for level, channels in enumerate(STATE_CHANNELS, 1)
-        ]
+        self.state = [self._take(*maps) for maps in state_shapes(shape)]
 
     def _take(self, *shape: int) -> Array:
         taken, self._free = np.split(self._free, [prod(shape)])

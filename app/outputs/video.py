@@ -20,6 +20,7 @@ from gpu_kernels.backend import Array
 
 TICK_S = Fraction(1, 90_000)
 SMPTE_170M, BT_709 = 6, 1  # FFmpeg's names for the BT.601 matrix, and for sRGB's primaries
+THREADS = 8  # whatever the number of cores, as the encoded pictures depend on it
 QP_TO_LAMBDA = 118  # FFmpeg's `-qscale N` sets a global quality of N times this
 
 
@@ -88,6 +89,7 @@ def add_stream(
     codec = stream.cctx
     codec.width, codec.height, codec.pix_fmt = *size, encoding.pixels
     codec.time_base, codec.thread_type = TICK_S, "AUTO"
+    codec.thread_count = THREADS
     codec.colorspace, codec.color_range = SMPTE_170M, ColorRange.MPEG
     codec.color_primaries = codec.color_trc = BT_709
     return stream

@@ -21,7 +21,7 @@ from gpu_kernels.backend import Array
 from segmentation.frame import Frame
 
 
-def arguments(description: str | None, **defaults: float) -> argparse.Namespace:
+def arguments(description: str | None, **defaults: float | str) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("source", nargs="?", default="demo", help="a recording, or demo")
     parser.add_argument("--size", help="WxH of the demo and the output")
@@ -74,17 +74,18 @@ def there_and_back(count: int) -> Iterator[int]:
     return cycle([*range(count), *range(count - 2, 0, -1)])
 
 
-def play_from_memory(stored: list[Frame], wait: Callable[[], object]) -> None:
+def play_from_memory(stored: list[Frame], wait: Callable[[], object], fps: float = 30.0) -> None:
     """Make every source a live camera that delivers these frames, each after `wait`."""
 
     class Replay(Source):
-        name, key, size, fps, live = "Replay", "replay", stored[0].size, 30.0, True
+        name, key, size, live = "Replay", "replay", stored[0].size, True
 
         def frames(self) -> Iterator[Frame]:
             for played, index in enumerate(there_and_back(len(stored))):
                 wait()
                 yield replace(stored[index], time_s=played / self.fps)
 
+    Replay.fps = fps
     sources.open_source = lambda spec, settings: Replay()
 
 

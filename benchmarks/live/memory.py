@@ -20,7 +20,11 @@ def age_s() -> float:
 
 
 def main() -> None:
-    options, offer, first_s = arguments(__doc__, seconds=15.0), Broadcast.offer, list[float]()
+    options, offer, first_s = (
+        arguments(__doc__, seconds=15.0, record=""),
+        Broadcast.offer,
+        list[float](),
+    )
 
     def noting_the_first(self: Broadcast, shot: Shot) -> None:
         if shot.picture and not first_s:
@@ -30,9 +34,14 @@ def main() -> None:
     Broadcast.offer = noting_the_first  # type: ignore[method-assign]
     with apart_from_the_user():
         run(
-            {"source": options.source, "size": options.size, "backend": "cpu"},
+            {
+                "source": options.source,
+                "size": options.size,
+                "backend": "cpu",
+                "microphone": "none",
+            },
             options.seconds,
-            None,
+            Path(options.record) if options.record else None,
         )
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
     print(f"first picture after {first_s[0]:.2f} s; at most {peak_mb:.0f} MB resident")

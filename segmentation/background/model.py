@@ -27,7 +27,7 @@ MOST_RELIGHT = 3.0  # a larger one is a covered lens
 # hide much more of it; a scan that was set aside must fit well to be taken up again.
 LOST_FROM, LOST_AT_FIRST, FITS_BELOW = 0.45, 0.8, 0.3
 CALM_BELOW, CALM_AFTER_S = 0.15, 0.3
-SCAN_RETRY_S = 0.25
+SCAN_RETRY_S = 0.15
 
 
 class Background:

@@ -15,7 +15,7 @@ from segmentation.grid import Window, grid_shape
 from segmentation.morphology import blur, dilate, opened
 from segmentation.person.crop import crop, input_shape, on_grid, reframed, window_around
 from segmentation.person.keyframe import Keyframe, thumbnail
-from segmentation.person.networks import Network, Networks
+from segmentation.person.networks import Network, Networks, state_shapes
 
 # The window holds all that was a person or has moved lately, with a margin in frame heights.
 LATELY_S, MARGIN, LEAST_MARGIN = 1.5, 0.1, 0.05
@@ -102,12 +102,12 @@ class Detector:
         return probability
 
     def _memory(self, window: Window, shape: tuple[int, int]) -> Sequence[Array]:
-        """The recurrent state, moved into this window. Each map is half the size of the last."""
+        """The recurrent state, moved into this window."""
         if not (self._last and self._state) or self._last.guide is None:
             return []
         if window == self._last.window and shape == self._last.guide.shape[1:]:
             return self._state
-        shapes = [(shape[0] >> level, shape[1] >> level) for level in range(1, 5)]
-        maps = zip(self._state, shapes, strict=True)
-        old = self._last.window
-        return [np.array([reframed(one, old, window, to) for one in state]) for state, to in maps]
+        return [
+            np.array([reframed(channel, self._last.window, window, to[1:]) for channel in maps])
+            for maps, to in zip(self._state, state_shapes(shape), strict=True)
+        ]

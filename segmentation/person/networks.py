@@ -7,6 +7,11 @@ from typing import NamedTuple, Protocol
 from gpu_kernels.backend import Array
 
 BEST_PIXELS, FINEST_PIXELS = 82_000, 170_000  # of the matting network's input
+STATE_CHANNELS = 16, 20, 40, 64  # of its recurrent state's maps, each half the size of the last
+
+
+def state_shapes(shape: tuple[int, ...]) -> list[tuple[int, int, int]]:
+    return [(n, shape[0] >> level, shape[1] >> level) for level, n in enumerate(STATE_CHANNELS, 1)]
 
 
 class Network(Protocol):
@@ -23,7 +28,7 @@ class Inference(NamedTuple):
     # A guided filter's slope and offset, 2 x that shape. At any resolution, alpha is the slope
     # times the mean of red, green and blue, plus the offset.
     guide: Array
-    state: Sequence[Array]  # recurrent: maps of the input, each channels x rows x columns
+    state: Sequence[Array]  # recurrent
 
 
 class MattingNetwork(Protocol):

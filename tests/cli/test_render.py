@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 import tracemalloc
 from pathlib import Path
 
@@ -12,7 +15,7 @@ from hypothesis import strategies as st
 from app.cli import bench
 from app.cli.render import retimed
 from app.settings import Settings
-from tests.marks import with_any_name, with_links
+from tests.marks import on_linux, with_any_name, with_links
 from tests.pictures import read_picture, write_picture
 from tests.sources.recordings import write_recording, write_video
 from tests.stage.rig import write_deck
@@ -231,3 +234,23 @@ def test_a_turned_clip_with_bars_gives_upright_mattes_of_its_whole_size(downstag
 def test_a_bad_everyday_option_is_named(downstage, option):
     status, _, (error,) = downstage("render", *DEMO, *option, "--output", "out")
     assert status and f"{option[0]} can't be {option[1]}" in error
+
+
+@on_linux
+def test_the_pictures_do_not_depend_on_the_number_of_cores(models, tmp_path):
+    if len(cores := os.sched_getaffinity(0)) < 2:
+        pytest.skip("needs two cores")
+    made = []
+    for allowed in {min(cores)}, cores:
+        folder = tmp_path / str(len(allowed))
+        script = f"import os; os.sched_setaffinity(0, {allowed}); import app.cli; app.cli.main()"
+        options = ["--size", "640x360", "--seconds", "0.5", "--models", models]
+        options += ["--output", folder / "a.mp4", "--alpha", folder / "mattes"]
+        subprocess.run([sys.executable, "-c", script, "render", "demo", *options], check=True)
+        with av.open(folder / "a.mp4") as video:
+            made.append(
+                ([one.to_ndarray() for one in video.decode(video=0)], pngs(folder / "mattes"))
+            )
+    assert len(made[0][0]) == 15 and made[0][1][-1].any()
+    for ours, theirs in zip(*made, strict=True):
+        assert np.array_equal(ours, theirs)

@@ -67,6 +67,7 @@ def tour_fusion(backend):
     studio.light = 0.9
     raw = DepthCamera(steps[0][1].lens, tuple(np.eye(3).flat), (0.01, 0.0, 0.0))
     steps.append((PLAIN, replace(next(frames), depth_camera=raw)))
+    steps.append((PLAIN, replace(steps[-1][1], time_s=steps[-1][1].time_s + 0.01)))  # all is kept
     studio.light = 1.0
     yield from _results(backend, studio, "fusion", steps)
     yield from _everyday(backend)

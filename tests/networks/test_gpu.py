@@ -11,8 +11,8 @@ import pytest
 from app.cli import main
 from app.errors import UserError
 from app.networks import devices, gpu
+from app.networks.adapters import ALLOW_SOFTWARE, Adapter
 from app.networks.rvm import Rvm
-from app.networks.webgpu import ALLOW_SOFTWARE, Adapter
 from app.pipeline.weights_loader import GPU_FAILED, WeightsLoader
 from tests.marks import with_posix_signals
 from tests.networks.published import GPU_ERROR, error_of, pictures

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from app.networks.webgpu import ALLOW_SOFTWARE
+from app.networks.adapters import ALLOW_SOFTWARE
 from tests.conftest import ROOT
 
 pytestmark = pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")

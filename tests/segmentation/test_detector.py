@@ -35,6 +35,50 @@ def test_a_still_speaker_is_seen_a_few_times_a_second():
     assert studio.error < 0.6
 
 
+def settled(network):
+    """A still speaker, just after the network has looked."""
+    studio = webcam(network)
+    studio.shoot(studio.person(), frames=30)
+    asked = len(network.asked)
+    while len(network.asked) == asked:
+        studio.shoot(studio.person())
+    network.asked.clear()
+    return studio
+
+
+def test_an_outline_that_only_drifts_is_followed_without_the_network():
+    studio = settled(network := ReddishMatting())
+    before = studio.alpha
+    after = studio.shoot(studio.person(0.2 / studio.size[1]), frames=3)
+    assert not network.asked
+    assert (after - before)[:, 160:].sum() > 5 > -5 > (after - before)[:, :160].sum()
+    assert studio.error < 0.6
+
+
+def test_a_fingertip_is_enough_for_another_look():
+    studio = settled(network := ReddishMatting())
+    finger = Layer(studio.box(0.27, 0.7, 0.37, 0.73), SKIN, 0.8)
+    studio.shoot([*studio.person(), finger])
+    assert network.asked and studio.shown([Layer(studio.box(0.3, 0.7, 0.36, 0.73), 0, 0)]) > 0.9
+
+
+def test_a_new_setting_acts_at_once_on_a_still_speaker():
+    studio = settled(ReddishMatting())
+    before = studio.alpha
+    studio.tune(softness=1.0)
+    assert studio.shoot(studio.person()).sum() < before.sum() - 20
+
+
+def test_an_empty_room_is_seldom_seen_and_someone_who_comes_is_seen_at_once():
+    studio = webcam(network := ReddishMatting())
+    studio.shoot([], frames=130)
+    network.asked.clear()
+    studio.shoot([], frames=150)
+    assert 1 <= len(network.asked) <= 2
+    studio.shoot(studio.person())
+    assert studio.error < 1
+
+
 def test_an_answer_is_not_laid_over_another_picture():
     studio = webcam(ReddishMatting())
     studio.shoot(studio.person(), frames=8)

@@ -78,12 +78,11 @@ def test_a_small_frame_has_no_slit_in_the_chest(shared, models, tmp_path):
 
 @with_links
 def test_people_who_gesture_stay_whole_in_every_frame(shared, models, tmp_path):
-    pytest.importorskip("onnxruntime", reason="the reference labels the clips with it")
     clips = [shared / "data/motion" / clip for clip in ("swipes.mp4", "meeting-wave.mp4")]
     subprocess.run([sys.executable, shared / "bench/label.py", tmp_path, *clips], check=True)
     subprocess.run([sys.executable, shared / "bench/peers.py", tmp_path], check=True)
     only = "swipes", "meeting-wave"
-    score(shared, models, tmp_path, only, ["torn<=15", "worst_vs_webcam>=2.4", "cut<=1"])
+    score(shared, models, tmp_path, only, ["torn<=10", "worst_vs_webcam>=2.4", "cut<=1"])
 
 
 @pytest.mark.parametrize("quality", ["best", "light"])

@@ -9,6 +9,7 @@ from statistics import median
 from typing import TYPE_CHECKING, Any, Self
 
 from app.errors import UserError
+from app.memory import share_one_heap
 from app.picture import Picture
 from app.pipeline.broadcast import Broadcast
 from app.pipeline.capture import Capture, Captured, Feed
@@ -40,6 +41,7 @@ class Session:
     """
 
     def __init__(self, settings: Settings, clock: Callable[[], float] = time.perf_counter) -> None:
+        share_one_heap()
         controls = self._controls = Controls(settings, clock)
         self._changing = threading.RLock()
         self.familiar_deck: Path | None = None  # the user has been told what its conversion loses

@@ -10,7 +10,8 @@ from time import monotonic, perf_counter
 
 import numpy as np
 
-from app.pipeline.pace import Gear, Pace
+from app.memory import give_back
+from app.pipeline.pace import Gear, Pace, first_gear
 from app.pipeline.worker import explain
 from app.settings import NetworkDevice, Quality
 from gpu_kernels.backend import Array
@@ -63,6 +64,7 @@ class Watched:
         self.error: Exception | None = None
         for shape in (input_shape(aspect, pixels) for pixels in sizes for aspect in ASPECTS):
             network.infer(np.zeros((*shape, 3), np.float32), [])  # a shape's first picture is slow
+            give_back()
 
     def infer(self, rgb: Array, state: Sequence[Array]) -> Inference:
         start_s = perf_counter()
@@ -108,7 +110,7 @@ class WeightsLoader:
         self, light: Networks, quality: Quality, device: NetworkDevice, fps: float
     ) -> tuple[Networks, str]:
         """With what keeps it from the quality and the device that were asked for."""
-        first = self._cpu(Gear(FINEST_PIXELS if quality == "finest" else BEST_PIXELS))
+        first = self._cpu(first_gear(quality, on_gpu=False))
         if first.result is None:
             return light, first.problem or LOADING * (monotonic() - first.started_s > LOADING_S)
         gpu, problem = self._gpu(device)

@@ -101,12 +101,12 @@ def test_a_matting_network_that_fails_gives_way_to_light(models):
 @pytest.mark.parametrize(
     ("quality", "best_ms", "gear"),
     [
-        ("auto", 4, Gear(FINEST_PIXELS)),
-        ("auto", 22, Gear(BEST_PIXELS)),
+        ("auto", 3, Gear(FINEST_PIXELS, 2)),
+        ("auto", 22, Gear(BEST_PIXELS, 2)),
         ("auto", 50, Gear(BEST_PIXELS, 4)),
         ("auto", 80, Gear(SMALL_PIXELS, 4)),
-        ("auto", 200, Gear(0)),
-        ("best", 4, Gear(BEST_PIXELS)),
+        ("auto", 200, Gear(0, 0)),
+        ("best", 3, Gear(BEST_PIXELS, 2)),
         ("best", 200, Gear(BEST_PIXELS, 4)),
         ("finest", 200, Gear(FINEST_PIXELS, 4)),
     ],
@@ -117,5 +117,5 @@ def test_more_threads_come_first_then_a_smaller_input(monkeypatch, quality, best
     machine = Pace(quality, on_gpu=False)
     for frame in range(300):
         pixels, threads = machine.gear(1 / 30, 1 + frame / 30)
-        machine.times_s.append(best_ms / 1000 * pixels / BEST_PIXELS / threads**0.5)
+        machine.times_s.append(best_ms / 1000 * pixels / BEST_PIXELS / max(threads, 1) ** 0.5)
     assert (pixels, threads) == gear

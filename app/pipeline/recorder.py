@@ -19,7 +19,9 @@ from gpu_kernels.backend import Array
 if TYPE_CHECKING:
     from app.recording.movie import Movie
 
-MOST_WAITING = 30  # pictures. Beyond them, a slow disk or processor costs frames of the file
+# A second of 720p, and never fewer than a few pictures. Beyond them, a slow disk or processor costs
+# frames of the file.
+MOST_WAITING_BYTES, LEAST_WAITING = 42_000_000, 8
 MOST_SOUNDS_WAITING = 3000
 SHORTEST_CHAPTER_S = 1.0  # a slide that is only passed gets none
 SHORTEST_FRAME_S = 0.001
@@ -129,7 +131,7 @@ class Recorder(Worker):
         else:
             time_s = max(seen_s - take.span_s[0], take.length_s + SHORTEST_FRAME_S)
         take.length_s, self._controls.recording_size = time_s, picture.size
-        if len(take.pictures) < MOST_WAITING:
+        if len(take.pictures) < max(MOST_WAITING_BYTES // picture.i420.nbytes, LEAST_WAITING):
             take.pictures.append(Image(picture.i420.copy(), time_s, chapter))
         else:
             take.dropped += 1

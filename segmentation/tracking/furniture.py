@@ -43,11 +43,12 @@ def unchanged(seen: Observation, person: Array, before: People) -> Array:
 
 def known(seen: Observation, surfaces: Surfaces, person: Array) -> Array:
     """What has the room's colour and depth. A learned room may hold a missed part of the speaker,
-    so without a scan it must belong to a surface that is mostly no person."""
+    so without a scan the network must be sure of little of its surface."""
     same = opened(person & seen.room.known & seen.room.level, 1)
     if same.any() and not seen.scanned:
         pieces = Regions(surfaces.smooth)
-        same &= pieces.cells(pieces.mean(person) < 0.5)
+        doubted = same & (seen.detection.probability < SURE) if seen.detection else 0 * same
+        same &= pieces.cells(pieces.mean(person & ~doubted) < 0.5)
     return person & dilate(same, 1)
 
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.segmentation.studio import BEST, NETWORKS, SHIRT, SKIN, Layer, Studio
+from segmentation.person.networks import Inference
+from tests.segmentation.studio import BEST, NETWORKS, SHIRT, SKIN, Layer, ReddishMatting, Studio
 
 BLUE = 30, 60, 170
 
@@ -210,6 +211,24 @@ def test_a_mug_that_a_lifted_hand_uncovers_is_left_out():
     )
     studio.shoot([mug, *studio.person()], frames=10)
     assert studio.shown([mug]) < 0.05
+
+
+def test_a_mug_that_the_network_comes_to_half_see_is_left_out():
+    class Wavering(ReddishMatting):
+        belief = 0.0
+
+        def infer(self, rgb, state):
+            alpha = super().infer(rgb, state).alpha
+            alpha = np.maximum(alpha, np.float32(self.belief) * (rgb.min(2) > 0.88))
+            return Inference(alpha, np.array([0 * alpha, alpha]), [])
+
+    studio = Studio(networks=replace(NETWORKS, matting=(network := Wavering())))
+    mug = Layer(studio.box(0.27, 0.75, 0.37, 2), (250, 252, 255), 0.75, speaker=False)
+    for frame in range(45):
+        network.belief = 0.8 * (frame > 25)
+        studio.shoot([*studio.person(), mug])
+        assert studio.shown([mug]) < 0.25, frame
+    assert studio.segmenter.detect(studio.frame, studio.tuning).person[80, 110]
 
 
 def test_a_bottle_that_was_put_down_is_let_go():

@@ -24,10 +24,13 @@ class Rvm:
     device = "CPU"
 
     def __init__(self, model: bytes, threads: int = 1) -> None:
-        with SPANS.open("rb") as file, np.load(file) as stored:
-            is_x86 = platform.machine().lower() in ("x86_64", "amd64")
-            graph = Graph(model, stored if is_x86 else None)  # on Arm, 8 bits gain little
-        options = {"INFERENCE_NUM_THREADS": threads, "ENABLE_CPU_PINNING": False}
+        options: dict[str, object] = {"INFERENCE_NUM_THREADS": threads, "ENABLE_CPU_PINNING": False}
+        spans = None
+        if platform.machine().lower() in ("x86_64", "amd64"):  # on Arm, 8 bits gain little
+            options["INFERENCE_PRECISION_HINT"] = "f32"  # for the layers that 8 bits would spoil
+            with SPANS.open("rb") as file, np.load(file) as stored:
+                spans = dict(stored)
+        graph = Graph(model, spans)
         compiled = openvino().Core().compile_model(graph.model(*graph.outputs), "CPU", options)
         self._refiner = graph.refiner()
         self._request = compiled.create_infer_request()

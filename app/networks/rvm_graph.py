@@ -99,8 +99,8 @@ class Graph:
         for number in range(FIRST_IN_8_BITS, BOTTLENECK_GRU[0]):
             node = self._nodes.get(f"Conv_{number}/WithoutBiases")
             if node and node.get_type_name() == "Convolution" and not _is_pooled(node):
-                source, steps = self._joined(str(number), [node.input_value(0)])
-                weights = self._weights(self.layer(number)[0], steps)
+                source, units = self._joined(str(number), [node.input_value(0)])
+                weights = self._weights(self.layer(number)[0], units)
                 node.input(0).replace_source_output(source.output(0))
                 node.input(1).replace_source_output(weights.output(0))
 

@@ -90,16 +90,8 @@ class Fine:
         if self._guide:
             run(matting.read_detail, quads, *intake.quads, *self._guide, self._detail, tiles=tiles)
         read = *intake.quads, self._background.plate.planes, self._detail, self.fields
-        run(
-            matting.weigh_colors,
-            quads,
-            *read,
-            self._parameters,
-            evidence,
-            behind,
-            self.step,
-            tiles=tiles,
-        )
+        filled = self._parameters, evidence, behind
+        run(matting.weigh_colors, quads, *read, *filled, self.step, tiles=tiles)
         luma, u, v = intake.planes
         weighed = evidence, self.fields, self._weights, self._parameters, u, v
         run(matting.decide, quads, *weighed, history, self.decider, self.step, tiles=tiles)

@@ -17,6 +17,8 @@ from segmentation.person.crop import crop, input_shape, on_grid, reframed, windo
 from segmentation.person.keyframe import Keyframe, thumbnail
 from segmentation.person.networks import Network, Networks, state_shapes
 
+# In cells: how far the colour stage may follow an outline alone. MediaPipe's is rougher anyway.
+DRIFT, LIGHT_DRIFT = 0.15, 0.35
 # The window holds all that was a person or has moved lately, with a margin in frame heights.
 LATELY_S, MARGIN, LEAST_MARGIN = 1.5, 0.1, 0.05
 SHRINK_BELOW = 0.8  # of its area
@@ -64,7 +66,8 @@ class Detector:
             changed = np.ones(self._shape, np.uint8)
             self._infer(frame, networks, self._window, changed)
         detection = self._infer(frame, networks, self._window_at(now_s), changed)
-        self._keyframe = Keyframe(small, detection.person, now_s, now_s - self._started_s)
+        drift = DRIFT if networks.matting else LIGHT_DRIFT
+        self._keyframe = Keyframe(small, detection.person, drift, now_s, now_s - self._started_s)
         return detection
 
     def _window_at(self, time_s: float) -> Window:

@@ -9,9 +9,6 @@ from segmentation.regions import area
 
 # A cell has changed by this many levels, or by this many times the median change if that is more.
 CHANGE_LEVELS, CHANGE_MEDIANS = 7, 5
-# An edge may change by this fraction of its contrast too. It has then moved by about that fraction
-# of a cell, which the guided filter and the colour stage follow.
-DRIFT = 0.15
 CORE_CELLS = 4  # this far inside a person, a change can't move the outline
 FEW_CELLS = 10  # fewer than a fingertip changes
 OLDEST_S, OLDEST_EMPTY_S = 0.4, 3.0
@@ -23,13 +20,18 @@ def thumbnail(color: Array, shape: tuple[int, int]) -> Array:
 
 
 class Keyframe:
-    def __init__(self, color: Array, person: Array, time_s: float, age_s: float) -> None:
-        """`color` is a thumbnail. RVM's first answers are poorer, so none holds for longer than
-        the network has been at work, which is `age_s`."""
+    def __init__(
+        self, color: Array, person: Array, drift: float, time_s: float, age_s: float
+    ) -> None:
+        """`color` is a thumbnail, whose edges may `drift` by about this fraction of a cell.
+
+        The first answers are poorer, so none holds for longer than the network has been at work,
+        which is `age_s`.
+        """
         self._color = color
         self._outside_core = 1 - erode(person, CORE_CELLS)
         contrast = _difference(dilate(color, 1), erode(color, 1))
-        self._drift = cv2.convertScaleAbs(contrast, alpha=DRIFT)
+        self._drift = cv2.convertScaleAbs(contrast, alpha=drift)
         self._until_s = time_s + min(OLDEST_S if person.any() else OLDEST_EMPTY_S, age_s)
 
     def compare(self, color: Array, time_s: float) -> tuple[Array, bool]:

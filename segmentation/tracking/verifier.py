@@ -12,11 +12,12 @@ from segmentation.morphology import dilate, erode
 from segmentation.observation import Observation
 from segmentation.person.crop import crop, on_grid, window_around
 from segmentation.person.networks import Networks
-from segmentation.regions import Regions, fraction
+from segmentation.regions import Regions, area, fraction
 
 COVERED_LUMA = 8.0  # the mean of a picture through a covered lens is lower
 EXPECTED_S = 1.0  # after the start, or after a knock or a covered lens that hid someone
-EVERY_S, MARGIN = 0.3, 0.2  # the margin of its window is in frame heights
+MARGIN = 0.2  # of the second network's window, in frame heights
+EVERY_S, UNCHANGED_EVERY_S, UNCHANGED = 0.3, 1.5, 0.05  # the last is a fraction of the bodies
 MOVED = 0.01  # of a body's cells
 CONFIRMED, STILL_CONFIRMED = 0.4, 0.15  # the second network's mean over a body
 LIKELY, SURE, CERTAIN = 0.7, 0.8, 0.95  # the first network's
@@ -29,6 +30,7 @@ STANDING_FREE = 0.12  # of a body's surroundings, that are further away than it 
 class Verifier:
     def __init__(self, shape: tuple[int, int]) -> None:
         self._verdict = np.zeros(shape, np.float32)
+        self._verified = np.zeros(shape, np.uint8)
         self._verified_s = self._proven_s = self._expected_s = -np.inf
         self._proven_cells = 0
         self._was_someone = True  # or may have been, when the camera last saw clearly
@@ -50,7 +52,7 @@ class Verifier:
         is_kept = asked & was_shown
         has_shrunk = bodies.areas[is_kept].sum() < SHRUNK * self._proven_cells
         sureness = bodies.mean(seen.detection.probability)
-        if is_new.any() or (is_kept.any() and (has_shrunk or now_s - self._verified_s > EVERY_S)):
+        if is_new.any() or (is_kept.any() and (has_shrunk or self._is_due(bodies, is_kept, now_s))):
             self._infer(seen, seen.detection.networks, bodies, is_new | is_kept, sureness)
 
         is_proven = bodies.mean(self._verdict) > np.where(was_shown, STILL_CONFIRMED, CONFIRMED)
@@ -64,6 +66,11 @@ class Verifier:
         is_awaited = self._was_someone and now_s < self._expected_s
         self._was_someone = is_awaited or bool(is_someone.any())
         return is_someone
+
+    def _is_due(self, bodies: Regions, is_kept: Array, now_s: float) -> bool:
+        kept = bodies.cells(is_kept)
+        is_unchanged = area(kept ^ self._verified) < UNCHANGED * area(kept)
+        return now_s - self._verified_s > (UNCHANGED_EVERY_S if is_unchanged else EVERY_S)
 
     def _could_be_new(self, seen: Observation, bodies: Regions) -> Array:
         """What has not moved must be placed as a speaker is."""
@@ -79,7 +86,8 @@ class Verifier:
     def _infer(
         self, seen: Observation, networks: Networks, bodies: Regions, asked: Array, sureness: Array
     ) -> None:
-        window = window_around(bodies.cells(asked), MARGIN)
+        self._verified = bodies.cells(asked)
+        window = window_around(self._verified, MARGIN)
         rgb, _ = crop(seen.frame.color, window, networks.selfie.input_shape)
         self._verdict = on_grid(networks.selfie(rgb)[0][..., 0], window, seen.grid.shape)
         self._verified_s = seen.grid.time_s

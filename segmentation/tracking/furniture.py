@@ -16,7 +16,7 @@ RIM_CELLS, LEAST_CELLS, APART_M = 4, 30, 0.2
 GENTLE_SPREAD, FLAT_SPREAD = 1.2, 0.6  # in tolerances: at most, and on average
 TALL_M, BELOW_CROWN_M, FARTHEST_M = 0.08, 0.5, 1.6
 BESIDE_M = 0.13  # more than half a head
-DESK_M = 0.25  # before the trunk
+STRAIGHT = 0.5  # of the picture's width: no arm has so long a level edge
 
 
 def find(seen: Observation, surfaces: Surfaces, person: Array, depth_m: float) -> Array:
@@ -86,16 +86,17 @@ def _backrest(seen: Observation, surfaces: Surfaces, person: Array, depth_m: flo
 
 
 def _desk(seen: Observation, surfaces: Surfaces, person: Array, depth_m: float) -> Array:
-    """At the picture's foot, a level surface that runs on beyond the person, or anything near that
-    runs out of sight on both sides."""
-    is_near = seen.grid.inverse_depth * max(depth_m - DESK_M, 0) > 1
+    """At the picture's foot, a level surface that runs on beyond the person, or whatever lies
+    before the trunk below a long straight edge."""
+    is_near = seen.grid.inverse_depth * max(depth_m - TRUNK_M, 0) > 1
     foot = np.s_[-len(person) // 4 :]
     if not ((surfaces.lying | is_near)[foot] & person[foot]).any():
         return np.zeros_like(person)
     level = Regions(dilate(surfaces.lying, 2))
     desk = level.cells(level.rising & (level.mean(person) < 0.6))
-    is_across = closed(surfaces.lying | is_near, 3)[foot].mean(1) > 0.9
-    if is_across.any():
-        desk[foot.start + is_across.argmax() - 1 :] = 1
+    widths = closed(surfaces.lying | is_near, 3)[foot].mean(1)
+    is_below = (widths - np.pad(widths, (3, 0), "edge")[:-3] > STRAIGHT) | (widths > 0.9)
+    if is_below.any() and depth_m < FARTHEST_M:  # from further off, it may be their own seat
+        desk[foot.start + is_below.argmax() - 1 :] = 1
     found: Array = person & desk
     return found

@@ -25,7 +25,8 @@ BESIDE, STILL_BESIDE, JOINING, MEASURED_BESIDE = 0.4, 0.25, 0.55, 0.15
 MEASURED = 0.1  # of a body
 CLICK_RADIUS_CELLS = 3
 NEAREST_M = 0.38  # a speaker who is nearer has false readings all over
-ENTERING_S, ENTERING_CELLS = 1.0, 30  # a head may be this far from the shoulder
+ENTERING_S = 0.8  # so that they show for a second at most, also if tracking rests
+ENTERING_CELLS = 30  # a head may be this far from the shoulder
 
 
 class Tracker:

@@ -39,6 +39,7 @@ RULES = [
         "limbs.find",
         "limbs._is_face",
         "held.Held._by_depth",
+        "held._half_seen",
         "held._too_near",
         "held._has_moved_edges",
         "held._is_bare_arm",

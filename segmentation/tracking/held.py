@@ -24,6 +24,8 @@ BLIND_CELLS = 3  # half the width of a hole in depth that is more than a shadow
 PUT_DOWN_S = 8.0  # still for this long and not in a hand, it is furniture
 NEAREST_M, LEAST_NEAR_CELLS = 0.33, 20  # a hand that is nearer casts false readings around it
 GROWTH_CELLS = 6  # of such a hand in a frame
+HALF_SEEN, SURE = 0.15, 0.9  # the network's probability
+PALM_CELLS = 4  # half the width of a highlight, which has no hue
 MEASURED = 0.4  # of a solid thing; hair has less
 
 
@@ -39,7 +41,7 @@ class Held:
         if people.shown.any() and seen.surfaces and people.depth_m:
             held = self._by_depth(seen, seen.surfaces, people, before)
         elif people.shown.any() and seen.detection:
-            held = self._in_hand.find(seen, people.shown, before)
+            held = self._in_hand.find(seen, people.shown, before) | _half_seen(seen, people)
         self._depth_m = seen.grid.depth_m
         return self._without_put_down(seen, held, people.shown)
 
@@ -85,6 +87,18 @@ class Held:
             return held
         in_hand: Array = held & dilate(joined(seen.surfaces.smooth & (held | body), body), 2)
         return in_hand
+
+
+def _half_seen(seen: Observation, people: People) -> Array:
+    """A fast hand is a blur, in which RVM leaves holes. MediaPipe's doubt is more often a wall."""
+    if seen.detection is None or seen.detection.guide is None:
+        return np.zeros_like(people.shown)
+    probability = seen.detection.probability
+    is_unsure = (probability > HALF_SEEN) & (probability < SURE)
+    if not (skin := opened(is_unsure & seen.grid.skin & ~seen.room.alike, 2)).any():
+        return skin
+    skin &= ~dilate(opened(people.others, 2), 4)
+    return closed(joined(skin, dilate(people.shown, 1)), PALM_CELLS)
 
 
 def _too_near(seen: Observation, surfaces: Surfaces, shown: Array) -> Array:

@@ -273,6 +273,23 @@ def test_a_webcam_does_not_take_a_screen_behind_a_hand_for_a_held_thing(lit_from
         assert studio.leak < 0.05, frame
 
 
+@pytest.mark.parametrize(("color", "is_shown"), [(SKIN, True), ((200, 60, 170), False)])
+def test_a_webcam_fills_in_what_the_network_half_sees_only_if_it_is_skin(color, is_shown):
+    class Blurred(ReddishMatting):
+        def infer(self, rgb, state):
+            is_thing = np.abs(rgb / (rgb[..., :1] + 0.01) - np.divide(color, color[0])).max(2) < 0.1
+            is_thing[: int(0.6 * len(rgb))] = False  # the face
+            alpha = np.where(is_thing, np.float32(0.3), super().infer(rgb, state).alpha)
+            return Inference(alpha, np.array([0 * alpha, alpha]), [])
+
+    studio = Studio(networks=replace(NETWORKS, matting=Blurred()))
+    studio.has_depth = False
+    studio.shoot(studio.person(), frames=20)
+    studio.shoot([*studio.person(), Layer(studio.box(0.26, 0.7, 0.5, 0.9), color, 0.7)])
+    inside = studio.shown([Layer(studio.box(0.35, 0.73, 0.47, 0.87), 0, 0)])
+    assert inside > 0.9 if is_shown else inside < 0.4
+
+
 def test_a_webcam_does_not_take_the_hard_shadow_of_a_hand_for_a_held_thing():
     studio = webcam_that_knows_its_room()
     for frame in range(40):

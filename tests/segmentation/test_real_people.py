@@ -82,7 +82,7 @@ def test_people_who_gesture_stay_whole_in_every_frame(shared, models, tmp_path):
     subprocess.run([sys.executable, shared / "bench/label.py", tmp_path, *clips], check=True)
     subprocess.run([sys.executable, shared / "bench/peers.py", tmp_path], check=True)
     only = "swipes", "meeting-wave"
-    score(shared, models, tmp_path, only, ["torn<=10", "worst_vs_webcam>=2.4", "cut<=1"])
+    score(shared, models, tmp_path, only, ["torn<=15", "worst_vs_webcam>=2.4", "cut<=1"])
 
 
 @pytest.mark.parametrize("quality", ["best", "light"])

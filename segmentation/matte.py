@@ -37,3 +37,4 @@ class Matte:
     heads: tuple[Head, ...] = ()  # of the people shown, the one followed longest first
     cues: frozenset[Cue] = frozenset()
     lacking: str = ""  # what the method needs, when it can show nobody for want of it
+    is_kept: bool = False  # nothing has moved, so `speaker` and `heads` are the last frame's

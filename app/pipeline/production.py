@@ -13,6 +13,7 @@ from app.picture import Picture
 from app.pipeline.broadcast import Broadcast, Shot
 from app.pipeline.capture import Captured, Feed
 from app.pipeline.controls import Controls
+from app.pipeline.lull import Lull
 from app.pipeline.room import Room
 from app.pipeline.weights_loader import WeightsLoader
 from app.pipeline.worker import UNTIL_WOKEN_S, Worker
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 RETRY_S = 0.25
 FEED_POLL_S = 0.05
+QUICK_FPS = 40.0  # beyond this, even the light network needs a thread of its own
 
 
 class Pending(NamedTuple):
@@ -60,6 +62,7 @@ class Production(Worker):
         self._inbox: deque[Captured] = deque(maxlen=1)
         self._network_thread = ThreadPoolExecutor(1, "network")
         self._pending: Pending | None = None
+        self._lull = Lull()
         self._learned_from: Feed | None = None
         self._inspection: Inspection | None = None
         self._backend_asked = controls.settings.backend
@@ -68,8 +71,9 @@ class Production(Worker):
         self._has_tried, self._retry_s = False, 0.0
 
     def offer(self, captured: Captured) -> None:
-        self._inbox.append(captured)
-        self.wake()
+        if captured.arrived_s >= self._lull.until_s:
+            self._inbox.append(captured)
+            self.wake()
 
     def backdrop(self) -> Picture | None:
         processor = self.processor
@@ -128,7 +132,7 @@ class Production(Worker):
         if self.weights:
             self.weights.choose(settings.quality, settings.network_device, captured.feed.fps)
         processor.segmenter.networks = networks = self.weights.networks if self.weights else None
-        if networks and networks.matting:
+        if networks and (networks.matting or captured.feed.fps > QUICK_FPS):
             detected = self._network_thread.submit(processor.detect, captured.frame, settings)
             detected.add_done_callback(lambda _: self.wake())
         else:  # too quick to be worth a hand-over
@@ -147,6 +151,8 @@ class Production(Worker):
         self._broadcast.offer(Shot(picture, captured.arrived_s, public))
         self._inspect(processor, matte, settings)
         self.cues, self.lacking, self.problem = matte.cues, matte.lacking, ""
+        is_wanted = matte.speaker.any() or self._controls.view or self.room.wish
+        self._lull.note(captured.arrived_s, detected.detection, None if is_wanted else picture)
         self.room.observe(processor, captured.frame, matte)
         if processor.stage.page_turn:
             self._turn_page(processor.stage.page_turn)

@@ -25,6 +25,7 @@ ZERO = np.array([BLACK, GREY_CHROMA, GREY_CHROMA, 0], np.float32)
 # So vague a picture needs no more than 15 updates a second. By the shrink: a finer one takes
 # longer to make, and is made less often, so that no strength costs more than the strongest.
 KEPT_S = {3: 0.06, 2: 0.09, 1: 0.15}
+STILL_KEPT_S = 0.4  # while nothing moves
 
 
 def hidden_letters(strength: float) -> float:
@@ -42,8 +43,8 @@ class BlurredRoom:
     def update(self, matte: Matte, strength: float, areas: Areas) -> bool:
         """Whether the planes have changed."""
         shrink = min(int(_sigma(FAR_SIGMAS, strength) / 1.1), MOST_SHRINK)
-        is_recent = 0 < matte.grid.time_s - self._made_s < KEPT_S[shrink]
-        if is_recent and self._made_for == (strength, areas):
+        kept_s = STILL_KEPT_S if matte.is_kept else KEPT_S[shrink]
+        if 0 < matte.grid.time_s - self._made_s < kept_s and self._made_for == (strength, areas):
             return False
         self._made_s, self._made_for = matte.grid.time_s, (strength, areas)
         room = _blurred(matte, strength, shrink, areas)

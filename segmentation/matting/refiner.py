@@ -72,7 +72,7 @@ class Refiner:
         self.fine.follow(grid)
         self._intake.backend.flush()
         self._lap("edge")
-        return replace(last, grid=grid)
+        return replace(last, grid=grid, is_kept=True)
 
     def nobody(self, seen: Observation, lacking: str) -> Matte:
         self.zone[:] = 0

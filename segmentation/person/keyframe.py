@@ -11,7 +11,7 @@ from segmentation.regions import area
 CHANGE_LEVELS, CHANGE_MEDIANS = 7, 5
 CORE_CELLS = 4  # this far inside a person, a change can't move the outline
 FEW_CELLS = 10  # fewer than a fingertip changes
-OLDEST_S, OLDEST_EMPTY_S = 0.4, 3.0
+OLDEST_S, OLDEST_EMPTY_S = 0.4, 10.0
 
 
 def thumbnail(color: Array, shape: tuple[int, int]) -> Array:

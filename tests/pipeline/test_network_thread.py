@@ -115,3 +115,28 @@ def test_a_network_that_fails_gives_the_backdrop_until_another_takes_over(rig, n
     del network.infer
     assert shows_speaker(ticks(15))
     assert max(map(leak_px, rig.camera.frames)) <= 0.03 * SIZE[1]
+
+
+def test_an_empty_call_takes_few_frames_until_something_changes(rig, monkeypatch):
+    def frames_taken(ticks):
+        taken.clear()
+        rig.tick(ticks)
+        return len(taken)
+
+    session, taken, finish = rig.open(), [], Processor.finish
+    monkeypatch.setattr(Processor, "finish", lambda *given: (taken.append(1), finish(*given))[1])
+    rig.tick()
+    session.production.weights.networks = NETWORKS
+    assert frames_taken(150) == 150 and shows_speaker(rig.camera.frames[-1])
+    rig.world.speaker_x = None
+    rig.tick(150)
+    rig.camera.frames.clear()
+    assert 15 <= frames_taken(90) <= 22
+    assert len(rig.camera.frames) >= 85
+    assert all(np.array_equal(rgb, rig.camera.frames[0]) for rgb in rig.camera.frames)
+    session.change(background="#204020")
+    rig.tick(5)
+    assert frames_taken(30) == 30
+    rig.tick(120)
+    rig.world.speaker_x = 0.5
+    assert shows_speaker(rig.tick(6))

@@ -4,10 +4,9 @@ import multiprocessing
 import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from math import prod
 from time import perf_counter, process_time
 from typing import Any
-
-import numpy as np
 
 from app.errors import UserError
 from app.helper import Server
@@ -18,7 +17,7 @@ from segmentation.person.networks import FINEST_PIXELS, Inference, Networks
 
 SHARED_FLOATS = 15 * FINEST_PIXELS  # 12.2 a pixel, and the sides are rounded
 COMPILING_S = 300.0  # for the first picture of a shape
-# An answer that takes this long, and this many times as long as the last, will not come.
+# An answer that takes this long, and this many times as long as the quickest, will not come.
 HUNG_S, HUNG_TIMES = 1.0, 20
 
 
@@ -53,7 +52,8 @@ class GpuRvm:
         self._server = Server("app.networks.webgpu:Runtime", model, self._memory)
         self._lock = threading.RLock()
         self._resident: Resident | None = None
-        self._took_s: dict[tuple[int, int], float] = {}
+        self._compiled: set[tuple[int, int]] = set()
+        self._pixel_s = COMPILING_S  # the least time that a pixel has taken
 
     def infer(self, rgb: Array, state: Sequence[Array]) -> Inference:
         shape = rgb.shape[0], rgb.shape[1]
@@ -65,23 +65,28 @@ class GpuRvm:
                 for shared, given in zip(exchange.state, state or blank_state(shape), strict=True):
                     shared[0] = given
             exchange.rgb[0] = rgb
-            patience_s = min(HUNG_TIMES * self._took_s.get(shape, np.inf), COMPILING_S)
             start_s = perf_counter()
-            self.cpu_s = self._call("infer", max(patience_s, HUNG_S), shape, is_new)
-            self._took_s[shape] = perf_counter() - start_s
-            self._resident = Resident(lambda: self._read_state(exchange))
+            self.cpu_s = self._call("infer", (shape, is_new), self._patience_s(shape))
+            self._pixel_s = min(self._pixel_s, (perf_counter() - start_s) / prod(shape))
+            self._compiled.add(shape)
+            self._resident = Resident(lambda: self._read_state(shape))
             answer = exchange.answer[0]
             return Inference(answer[0].clip(0, 1), answer[1:].copy(), self._resident)
 
     def close(self) -> None:
         self._server.close()
 
-    def _read_state(self, exchange: Exchange) -> list[Array]:
+    def _read_state(self, shape: tuple[int, int]) -> list[Array]:
         with self._lock:
-            self._call("read_state", max(HUNG_S, *self._took_s.values()))
-            return [shared[0].copy() for shared in exchange.state]
+            self._call("read_state", (), self._patience_s(shape))
+            return [shared[0].copy() for shared in Exchange(self._memory, shape).state]
 
-    def _call(self, method: str, patience_s: float, *arguments: object) -> Any:
+    def _patience_s(self, shape: tuple[int, int]) -> float:
+        if shape not in self._compiled:
+            return COMPILING_S
+        return max(HUNG_TIMES * self._pixel_s * prod(shape), HUNG_S)
+
+    def _call(self, method: str, arguments: tuple[object, ...], patience_s: float) -> Any:
         try:
             return self._server.call(method, arguments, patience_s)
         except Exception as error:  # the runtime has many kinds, and the process may be gone

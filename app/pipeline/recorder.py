@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from math import inf
+from math import inf, prod
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple
@@ -19,9 +19,8 @@ from gpu_kernels.backend import Array
 if TYPE_CHECKING:
     from app.recording.movie import Movie
 
-# A second of 720p, and never fewer than a few pictures. Beyond them, a slow disk or processor costs
-# frames of the file.
-MOST_WAITING_BYTES, LEAST_WAITING = 42_000_000, 8
+# Beyond these, a slow disk or processor costs frames of the file.
+MOST_WAITING, MOST_WAITING_PIXELS = 30, 30 * 1280 * 720
 MOST_SOUNDS_WAITING = 3000
 SHORTEST_CHAPTER_S = 1.0  # a slide that is only passed gets none
 SHORTEST_FRAME_S = 0.001
@@ -131,7 +130,7 @@ class Recorder(Worker):
         else:
             time_s = max(seen_s - take.span_s[0], take.length_s + SHORTEST_FRAME_S)
         take.length_s, self._controls.recording_size = time_s, picture.size
-        if len(take.pictures) < max(MOST_WAITING_BYTES // picture.i420.nbytes, LEAST_WAITING):
+        if len(take.pictures) < min(MOST_WAITING, MOST_WAITING_PIXELS / prod(picture.size)):
             take.pictures.append(Image(picture.i420.copy(), time_s, chapter))
         else:
             take.dropped += 1

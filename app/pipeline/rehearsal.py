@@ -34,7 +34,7 @@ from segmentation.tuning import Tuning
 SIZE = 128, 72  # a kernel is compiled for its arguments' types, whatever their size
 LULL_S = 0.5  # between two kernels of one spell of compiling
 SECOND_PROCESS_S = 600.0
-OWN_KERNELS = 36  # those that are not left to the second process
+OWN_KERNELS = 31  # those that are not left to the second process
 
 
 class Compilations(event.Listener):  # type: ignore[misc]
@@ -138,6 +138,7 @@ def _segment(backend: Backend) -> None:
     for number, frame in enumerate((aligned, raw, dimmed, dimmed, flat)):
         segmenter.networks = Networks(bust, bust, bust, bust) if number else None
         segmenter.segment(replace(frame, time_s=number / 3), Tuning())
+    segmenter.segment(replace(flat, time_s=number / 3 + 0.01), Tuning())  # nothing has moved
 
 
 def _take(backend: Backend) -> None:
@@ -156,5 +157,4 @@ def _matte(backend: Backend) -> None:
     bust, guide = Bust(), np.zeros((2, *cells), np.float32)
     detection = Detection(Networks(bust, bust, bust), fields[0], Window(0, 0, *cells), 1.0, guide)
     fine.refine(np.zeros((*cells, COLOR_FIELDS), np.float32), fields, detection, Tuning(), grid)
-    fine.follow(grid)
     backend.download(fine.alpha)

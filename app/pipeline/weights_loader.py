@@ -11,7 +11,7 @@ from time import monotonic, perf_counter
 import numpy as np
 
 from app.memory import give_back
-from app.pipeline.pace import Gear, Pace, first_gear
+from app.pipeline.pace import SMALL_PIXELS, Gear, Pace, first_gear
 from app.pipeline.worker import explain
 from app.settings import NetworkDevice, Quality
 from gpu_kernels.backend import Array
@@ -160,4 +160,4 @@ class WeightsLoader:
         if network is None:
             return None
         self._processes.enter_context(closing(network))
-        return Watched(network, [FINEST_PIXELS, BEST_PIXELS])
+        return Watched(network, [FINEST_PIXELS, BEST_PIXELS, SMALL_PIXELS])

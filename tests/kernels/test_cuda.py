@@ -87,13 +87,25 @@ def test_the_tours_reach_every_kernel(launches):
     assert kernels <= {kernel for kernel, _, _ in launches}
 
 
-@needs_numba_cuda
-def test_every_kernel_goes_through_the_dispatcher_to_a_cubin(launches, monkeypatch):
-    """Only the driver is faked: the device that it reports, and its loading of the result."""
+@pytest.fixture
+def launcher(monkeypatch):
     for name in ("cupy", "cupyx"):
         monkeypatch.setitem(sys.modules, name, mock.Mock())
-    launcher = import_module("gpu_kernels.cuda")
-    del sys.modules["gpu_kernels.cuda"]
+    import_module("gpu_kernels.cuda")
+    return sys.modules.pop("gpu_kernels.cuda")
+
+
+@needs_numba_cuda
+def test_a_card_that_never_finishes_is_an_error(launcher):
+    launcher.HUNG_S = 0.01
+    backend = SimpleNamespace(flush=lambda: None, _stream=SimpleNamespace(done=False))
+    with pytest.raises(BackendError, match="did not finish"):
+        launcher.CudaBackend._wait(backend)
+
+
+@needs_numba_cuda
+def test_every_kernel_goes_through_the_dispatcher_to_a_cubin(launches, launcher, monkeypatch):
+    """Only the driver is faked: the device that it reports, and its loading of the result."""
     from numba import types
     from numba.cuda.cudadrv import devices
 

@@ -109,13 +109,15 @@ def test_an_area_is_not_in_the_blur_either(rig, monkeypatch):
 
 @pytest.mark.parametrize("degrees", [90, 180, 270])
 def test_a_turned_camera_gives_the_upright_picture(rig, monkeypatch, degrees):
+    # The drawn depth has no shadows, whose side would turn with the camera.
+    monkeypatch.setattr("segmentation.frame.USUAL_IMAGERS_M", (0.0, 0.0))
     rig.open()
     upright = rig.tick(SETTLED)
     lying = [np.rot90(plane, degrees // 90).copy() for plane in scripted.scene(scripted.SIZE, 0.5)]
     monkeypatch.setattr(scripted, "scene", lambda *_: lying)
     monkeypatch.setitem(scripted.SIZES, "left", lying[1].shape[::-1])
     rig.open(rotate=degrees)
-    assert (speaker_pixels(rig.tick(SETTLED)) ^ speaker_pixels(upright)).mean() < 0.005
+    assert shows_speaker(upright) and np.array_equal(rig.tick(SETTLED), upright)
 
 
 def test_a_frozen_view_follows_the_settings_while_the_call_goes_on(rig):

@@ -60,7 +60,7 @@ def verdict_on(adapter: Adapter, model: bytes) -> Verdict:
         with closing(GpuRvm(model, adapter.name)) as gpu:
             return judge(gpu, Rvm(model))
 
-    software = ", ".join(version(name) for name in ("onnxruntime-ep-webgpu", "downstage"))
+    software = ", ".join(version(name) for name in ("onnxruntime", "onnxruntime-ep-webgpu"))
     return Trial("network-gpu", f"{adapter.name}, {adapter.driver}, {software}").verdict(judge_gpu)
 
 

@@ -44,7 +44,6 @@ RULES = [
         "held._has_moved_edges",
         "held._is_bare_arm",
         "in_hand.InHand.find",
-        "in_hand._plain",
         "in_hand._shadow",
     )
 ]

@@ -19,29 +19,21 @@ SAME_THING = 0.6  # its overlap with the last frame's
 NECK_RADII = 2.5  # below the middle of the head
 SPEED_CELLS_S = 300.0
 GRIPPED_S = 0.12  # a hand may brush a chair that it has pushed
-YOUNG_S, PLAIN_LEVELS = 3.0, 14.0
 DARKEST_SHADOW, SHADOW_TINT = 0.35, 6.0
 
 
 class InHand:
     def __init__(self, shape: tuple[int, int]) -> None:
-        # In the last frame: what came from the speaker's side or from below, what was in a hand,
-        # and what differed from the room for another reason.
-        self._brought, self._gripped = np.zeros((2, *shape), np.uint8)
+        # In the last frame: what came from the speaker's side or from below, and what differed
+        # from the room for another reason.
+        self._brought: Array = np.zeros(shape, np.uint8)
         self._strange: Array = np.zeros(shape, np.uint8)
-        self._age_s = self._gripped_s = 0.0
+        self._gripped_s = 0.0
 
     def find(self, seen: Observation, shown: Array, before: People) -> Array:
-        self._age_s += seen.interval_s
-        free = 1 - dilate(shown, 1)
-        things = self._follow_brought(seen, free, before)
-        is_young = self._age_s < YOUNG_S
-        if is_young or self._gripped.any():  # what was held from the start was taken for the room
-            plain = _moved(seen, _plain(seen) & free, free, self._gripped, free & is_young)
-            things = things | dilate(plain, 1)
+        things = self._follow_brought(seen, 1 - dilate(shown, 1), before)
         if things.any():
             things = _gripped(seen, closed(things, 3), shown)
-        self._gripped = things
         self._gripped_s = self._gripped_s + seen.grid.elapsed_s if things.any() else 0.0
         held: Array = closed(things | shown, 1) & dilate(things, 2) & ~shown
         return held & (self._gripped_s > GRIPPED_S)
@@ -63,7 +55,9 @@ def _moved(seen: Observation, mask: Array, free: Array, last: Array, could_be_ne
     if area(mask) < LEAST_CELLS:
         return np.zeros_like(mask)
     regions, rim = Regions(mask), mask & ~erode(mask, 1)
-    moved = regions.mean(rim & dilate(seen.room.moved & erode(free, 1), 2))
+    # Where a missed hand was learned as the room and has left, the outline is in the model alone.
+    has_come = _contrast(seen.grid.color) > _contrast(seen.room.model.color)
+    moved = regions.mean(rim & dilate(seen.room.moved & has_come & erode(free, 1), 2))
     is_new = (moved > MOVED_OUTLINE * regions.mean(rim)) & (regions.mean(could_be_new) > 0.9)
     is_same = regions.mean(dilate(last, 1)) > SAME_THING
     return regions.cells((is_new | is_same) & (regions.areas > LEAST_CELLS))
@@ -85,10 +79,9 @@ def _gripped(seen: Observation, mask: Array, shown: Array) -> Array:
     return things.cells(is_held)
 
 
-def _plain(seen: Observation) -> Array:
-    """The cells that lie on no edge."""
-    spread = np.sum([dilate(plane, 1) - erode(plane, 1) for plane in seen.grid.color], 0)
-    return opened((spread < PLAIN_LEVELS + 4 * seen.room.noise).view(np.uint8), 1)
+def _contrast(color: Array) -> Array:
+    contrast: Array = np.sum([dilate(plane, 1) - erode(plane, 1) for plane in color], 0)
+    return contrast
 
 
 def _shadow(seen: Observation) -> Array:

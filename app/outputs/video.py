@@ -63,6 +63,7 @@ def video_file(
         with ExitStack() as stack:
             container = stack.enter_context(av.open(str(draft), "w"))
             stream, sound = add_stream(container, encodings[suffix], size, fps), None
+            stream.cctx.thread_count = THREADS
             if sound_from and (source := stack.enter_context(opened(sound_from))).streams.audio:
                 sound = Sound(source, container, "libopus" if suffix == ".webm" else "aac")
 
@@ -89,7 +90,6 @@ def add_stream(
     codec = stream.cctx
     codec.width, codec.height, codec.pix_fmt = *size, encoding.pixels
     codec.time_base, codec.thread_type = TICK_S, "AUTO"
-    codec.thread_count = THREADS
     codec.colorspace, codec.color_range = SMPTE_170M, ColorRange.MPEG
     codec.color_primaries = codec.color_trc = BT_709
     return stream

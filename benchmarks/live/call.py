@@ -47,11 +47,11 @@ def measure(session: Session, seconds: float, fps: float) -> str:
     dropped = max(1 - len(late_ms) / int(seconds * fps), 0)
     median, p99 = np.percentile(late_ms, [50, 99])
     networks = session.production.processor.segmenter.networks
+    load = (time.process_time() - used_s) / seconds
+    pixels = f" on {networks.matting_pixels} pixels" if networks.matting else ""
     return (
         f"{dropped:5.1%} dropped, median {median:4.1f} ms, p99 {p99:5.1f} ms, "
-        f"{(time.process_time() - used_s) / seconds:4.0%} of a core, {networks.quality}"
-        + f" on {networks.matting_pixels} pixels"
-        * bool(networks.matting)
+        f"{load:4.0%} of a core, {networks.quality}{pixels}"
     )
 
 

@@ -10,8 +10,8 @@ from benchmarks.live.harness import (
     clip,
     next_tick,
     play_from_memory,
+    thread_seconds,
 )
-from benchmarks.live.talk import thread_seconds
 
 SETTLE_S = 15.0  # the network looks more often at first
 

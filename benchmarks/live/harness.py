@@ -3,7 +3,9 @@
 import argparse
 import os
 import tempfile
+import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -87,6 +89,13 @@ def play_from_memory(stored: list[Frame], wait: Callable[[], object], fps: float
 
     Replay.fps = fps
     sources.open_source = lambda spec, settings: Replay()
+
+
+def thread_seconds() -> Counter[str]:
+    spent = Counter[str]()
+    for thread in threading.enumerate():
+        spent[thread.name] += time.clock_gettime(time.pthread_getcpuclockid(thread.ident or 0))
+    return spent
 
 
 def next_tick(fps: float = 30) -> None:

@@ -20,11 +20,8 @@ def age_s() -> float:
 
 
 def main() -> None:
-    options, offer, first_s = (
-        arguments(__doc__, seconds=15.0, record=""),
-        Broadcast.offer,
-        list[float](),
-    )
+    options = arguments(__doc__, seconds=15.0, record="")
+    offer, first_s = Broadcast.offer, list[float]()
 
     def noting_the_first(self: Broadcast, shot: Shot) -> None:
         if shot.picture and not first_s:

@@ -6,9 +6,7 @@ xvfb-run -s "-screen 0 1920x1080x24" python -m benchmarks.live.talk
 
 import multiprocessing
 import tempfile
-import threading
 import time
-from collections import Counter
 from pathlib import Path
 from statistics import quantiles
 
@@ -30,6 +28,7 @@ from benchmarks.live.harness import (
     clip,
     next_tick,
     play_from_memory,
+    thread_seconds,
 )
 
 SETTLE_S, SCROLL_PX, LINE_PX = 1.5, 6, 24
@@ -55,13 +54,6 @@ def scroll_text() -> None:
         next_tick()
         top = frame * SCROLL_PX % height
         x.core.CopyAreaChecked(pixmap, window, pen, 0, top, 0, 0, width, height).check()
-
-
-def thread_seconds() -> Counter[str]:
-    spent = Counter[str]()
-    for thread in threading.enumerate():
-        spent[thread.name] += time.clock_gettime(time.pthread_getcpuclockid(thread.ident or 0))
-    return spent
 
 
 def measure(name: str, session: Session, seconds: float) -> None:

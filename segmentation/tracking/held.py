@@ -11,6 +11,7 @@ from segmentation.depth.surfaces import Surfaces
 from segmentation.morphology import closed, dilate, erode, opened
 from segmentation.observation import Observation
 from segmentation.regions import Regions, area, joined
+from segmentation.tracking.furniture import SURE
 from segmentation.tracking.in_hand import InHand
 from segmentation.tracking.people import ARM_M, BUST_M2, TRUNK_M, People
 
@@ -24,7 +25,7 @@ BLIND_CELLS = 3  # half the width of a hole in depth that is more than a shadow
 PUT_DOWN_S = 8.0  # still for this long and not in a hand, it is furniture
 NEAREST_M, LEAST_NEAR_CELLS = 0.33, 20  # a hand that is nearer casts false readings around it
 GROWTH_CELLS = 6  # of such a hand in a frame
-HALF_SEEN, SURE = 0.15, 0.9  # the network's probability
+HALF_SEEN = 0.15  # the network's probability
 PALM_CELLS = 4  # half the width of a highlight, which has no hue
 MEASURED = 0.4  # of a solid thing; hair has less
 
